@@ -1,0 +1,33 @@
+"""The `qa` command: picks the verb, then imports only what that verb needs."""
+
+import argparse
+import importlib
+import sys
+from collections.abc import Sequence
+from importlib.metadata import version
+
+from qa_lightning.records import UserError
+
+VERBS = {
+    "fit": "train a reader",
+    "test": "score a trained reader",
+    "prepare": "download data and cache features without training",
+    "score": "score a predictions file against gold answers",
+    "report": "write an HTML report on one or more runs or predictions files",
+    "inspect": "show the statistics and label problems of a data set",
+    "dashboard": "create the project's W&B workspace",
+}
+
+
+def main(args: Sequence[str] | None = None) -> None:
+    args = list(sys.argv[1:] if args is None else args)
+    parser = argparse.ArgumentParser(prog="qa", description="Extractive question answering.")
+    parser.add_argument("--version", action="version", version=version("qa_lightning"))
+    verbs = parser.add_subparsers(dest="verb", required=True, metavar="VERB")
+    for verb, summary in VERBS.items():
+        verbs.add_parser(verb, help=summary)
+    verb = parser.parse_args(args[:1] or ["--help"]).verb
+    try:
+        importlib.import_module(f"qa_lightning.commands.{verb}").main(args[1:])
+    except (UserError, OSError) as error:
+        raise SystemExit(f"qa {verb}: {error}") from None
