@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import shutil
 import sys
 from dataclasses import dataclass
 from pathlib import Path
@@ -51,44 +52,48 @@ def fetch(name: str) -> Path:
     official = OFFICIAL_FILES[name]
     path = Path(os.environ.get("QA_DATA_DIR") or user_cache_path("qa_lightning") / "data").expanduser() / name
     if not path.exists():
-        _download(official, path)
-    with path.open("rb") as file:
-        if hashlib.file_digest(file, "sha256").hexdigest() != official.sha256:
+        try:
+            _download(official, path)
+        except OSError as error:
             raise UserError(
-                f"{path} is not the official {name}: its SHA-256 differs. "
-                "Move it away to have the official one downloaded, or give its path to use it as it is"
-            )
+                f"could not download {name} ({_cause(error)}). Get it from {official.url} and put it in "
+                f"{path.parent}, or set QA_DATA_DIR to a folder that has it"
+            ) from None
+    if _sha256(path) != official.sha256:
+        raise UserError(
+            f"{path} is not the official {name}: its SHA-256 differs. "
+            "Move it away to have the official one downloaded, or give its path to use it as it is"
+        )
     return path
 
 
 def _download(official: OfficialFile, path: Path) -> None:
-    import pooch
     from filelock import FileLock
+    from pooch import HTTPDownloader
 
-    pooch.get_logger().setLevel("WARNING")
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with FileLock(path.with_name(f".{path.name}.lock")):
-            if path.exists():  # Another process got it while this one waited.
-                return
-            note(f"Downloading {official.url} to {path}")
-            downloader = pooch.HTTPDownloader(progressbar=sys.stderr.isatty(), chunk_size=2**16)
-            with staged(path) as draft:
-                pooch.retrieve(official.url, official.sha256, draft.name, draft.parent, downloader=downloader)
-    except (OSError, ValueError) as error:
-        raise UserError(
-            f"could not download {path.name} ({_cause(error)}). Get it from {official.url} and put it in "
-            f"{path.parent}, or set QA_DATA_DIR to a folder that has it"
-        ) from None
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with FileLock(path.with_name(f".{path.name}.lock")):
+        if path.exists():  # Another process got it while this one waited.
+            return
+        for leftover in path.parent.glob(f".{path.name}.*/{path.name}"):  # From a download that was killed.
+            shutil.rmtree(leftover.parent)
+        note(f"Downloading {official.url} to {path}")
+        with staged(path) as draft:
+            HTTPDownloader(progressbar=sys.stderr.isatty(), chunk_size=2**16)(official.url, draft, None)
+            if _sha256(draft) != official.sha256:
+                raise OSError("what arrived has the wrong SHA-256")
 
 
-def _cause(error: OSError | ValueError) -> str:
-    from requests import HTTPError, RequestException
+def _cause(error: OSError) -> str:
+    from requests import RequestException
 
-    if isinstance(error, HTTPError):
-        return f"the server answered {error.response.status_code}"
-    if isinstance(error, RequestException):
+    if not isinstance(error, RequestException):
+        return error.strerror or str(error)
+    if error.response is None:
         return "the connection failed"
-    if isinstance(error, OSError):
-        return f"cannot write there: {error.strerror}"
-    return "what arrived has the wrong SHA-256"
+    return f"the server answered {error.response.status_code}"
+
+
+def _sha256(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()

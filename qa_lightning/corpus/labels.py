@@ -55,8 +55,8 @@ def check_labels(example: Example, blank_is_no_answer: bool) -> tuple[Example, l
         golds.append(gold)
         if gold.start is None:
             faults.append(("not_in_passage", f"{gold.text!r} is not in the passage"))
-        elif stated.start is not None and gold.start != stated.start + _indent(stated.text):
-            faults.append(("moved", f"{gold.text!r} starts at {gold.start}, not {stated.start}"))
+        elif (claimed := _claimed_start(stated)) not in (None, gold.start):
+            faults.append(("moved", f"{gold.text!r} starts at {gold.start}, not {claimed}"))
 
     answers: tuple[Gold, ...] | None = tuple(golds)
     # A blank answer may mean "no answer", if the user says so. An absent one never does.
@@ -71,7 +71,7 @@ def check_labels(example: Example, blank_is_no_answer: bool) -> tuple[Example, l
 def place_answer(stated: Gold, context: str) -> Gold:
     """The occurrence nearest to the stated offset or, without an offset, the first of those that fit best."""
     text = stated.text.strip()
-    hint = None if stated.start is None else stated.start + _indent(stated.text)
+    hint = _claimed_start(stated)
     if hint is not None and hint >= 0 and context.startswith(text, hint):
         return stated if text == stated.text else Gold(text, hint)
 
@@ -97,5 +97,6 @@ def _fold(text: str) -> str:
     return re.sub(r"[^\S ]", " ", text).replace("İ", "i").lower().replace("ς", "σ")
 
 
-def _indent(text: str) -> int:
-    return len(text) - len(text.lstrip())
+def _claimed_start(stated: Gold) -> int | None:
+    """Where the file puts the answer's first character that is not a space."""
+    return None if stated.start is None else stated.start + len(stated.text) - len(stated.text.lstrip())

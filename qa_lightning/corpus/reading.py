@@ -1,5 +1,6 @@
 """Opens a data set or a predictions file, and blames any fault on the file by name."""
 
+import gc
 import gzip
 import re
 import zlib
@@ -31,7 +32,7 @@ class Dataset:
 def read_dataset(path: Path, columns: Columns = Columns()) -> Dataset:  # noqa: B008
     """Read any supported format, chosen by the file's suffix, and check its labels."""
     examples, problems = [], []
-    with _blaming(path):
+    with _blaming(path), _collector_paused():
         for stated in _identified(_parse(path, columns)):
             example, found = check_labels(stated, columns.blank_is_no_answer)
             examples.append(example)
@@ -117,6 +118,18 @@ def _identified(examples: Iterable[Example]) -> Iterator[Example]:
             id += f"-{made_up[id]}" if made_up[id] > 1 else ""
         unchanged = id == example.id and context is example.context
         yield example if unchanged else replace(example, id=id, context=context)
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Searching a million new objects for cycles, of which there are none, would take most of the time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 @contextmanager

@@ -3,8 +3,6 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import zip_longest
-from reprlib import repr as brief
 from typing import Any
 
 import msgspec
@@ -37,16 +35,19 @@ def table_examples(table: Table, columns: Columns) -> Iterator[Example]:
         note(f"Reading without labels, as there is {describe_missing('answer', 'answer', table.headers)}")
     for number, row in table.rows:
         cells = {role: row[position] for role, position in roles.items()}
+        if all(cells.get(role) in (None, "") for role in ("context", "question", "answer")):
+            continue  # A total or a remark under some other column.
         try:
-            id, question, context, title = (
-                _text(cells.get(r)) for r in ("id", "question", "context", "title")
-            )
-            answers = (
-                _answers(cells["answer"], cells.get("answer_start"), context) if "answer" in cells else None
-            )
+            example = _example(cells)
         except UserError as error:
             raise UserError(f"row {number}: {error}") from None
-        yield Example(id.strip(), question, context, answers, title)
+        yield example
+
+
+def _example(cells: dict[str, object]) -> Example:
+    id, question, context, title = (_text(cells.get(role)) for role in ("id", "question", "context", "title"))
+    answers = _answers(cells["answer"], cells.get("answer_start"), context) if "answer" in cells else None
+    return Example(id.strip(), question.strip(), context, answers, title.strip())
 
 
 def _answers(cell: object, starts: object, context: str) -> tuple[Gold, ...]:
@@ -55,16 +56,13 @@ def _answers(cell: object, starts: object, context: str) -> tuple[Gold, ...]:
             return _answers(texts, rest.get("answer_start"), context)
         case {"text": text, **rest}:
             return (_gold(text, rest.get("answer_start"), context),)
+        case []:
+            return ()
         case list():
             starts = starts if isinstance(starts, list) and starts else [None] * len(cell)
-            if cell and len(starts) != len(cell):
+            if len(starts) != len(cell):
                 raise UserError(f"{len(cell)} answers have {len(starts)} offsets")
-            pairs = zip_longest(cell, starts)
-            return (
-                tuple(gold for text, start in pairs for gold in _answers(text, start, context))
-                if cell
-                else ()
-            )
+            return tuple(gold for pair in zip(cell, starts, strict=True) for gold in _answers(*pair, context))
     return (_gold(cell, starts, context),)
 
 
@@ -73,7 +71,7 @@ def _gold(cell: object, start: object, context: str) -> Gold:
     if text not in context:
         if re.match(r"""\[?\{\s*['"](text|answer_start)['"]\s*:|\[(['"].*['"])?\]$""", text):
             raise UserError(
-                f"the answer {brief(text)} is a printed list: give its text alone, or use JSON Lines"
+                f"the answer {text[:40]!r} is a printed list: give its text alone, or use JSON Lines"
             )
         # A column of years with one blank cell comes out of pandas as 1921.0.
         text = re.sub(r"^(\d+)\.0$", r"\1", text)
@@ -82,9 +80,10 @@ def _gold(cell: object, start: object, context: str) -> Gold:
 
 def _offset(cell: object) -> int | None:
     text = _text(cell).strip()
-    if not re.fullmatch(r"(-?\d{1,12}(\.0)?)?", text):
-        raise UserError(f"the offset {brief(text)} is not a plain whole number")
-    return int(float(text)) if text else None
+    try:
+        return msgspec.convert(text, int, strict=False) if text else None
+    except msgspec.ValidationError:
+        raise UserError(f"the offset {text[:40]!r} is not a whole number") from None
 
 
 def _text(cell: object) -> str:

@@ -14,7 +14,7 @@ def hold_out(examples: Sequence[Example], share: float = 0.1) -> tuple[list[Exam
     passages = sorted({fingerprint(example.context) for example in examples if _teaches(example)})
     if len(passages) < 2:
         raise UserError(
-            f"holding out a dev set takes at least 2 passages with usable labels, but there are {len(passages)}: "
+            f"holding out a dev set takes 2 or more passages with usable labels, not {len(passages)}: "
             "label more, or give a dev file"
         )
     held = set(passages[: min(max(round(share * len(passages)), 1), len(passages) - 1)])

@@ -1,4 +1,4 @@
-"""The nested JSON of SQuAD 1.1 and 2.0. The structs are its schema: msgspec names whatever departs from it."""
+"""The nested JSON of SQuAD 1.1 and 2.0. The structs are its schema: msgspec names any departure."""
 
 from collections.abc import Iterator
 
@@ -38,8 +38,8 @@ def squad_examples(document: object) -> Iterator[Example]:
         title = str(article.title or "")
         for paragraph in article.paragraphs:
             for entry in paragraph.qas:
-                id = "" if entry.id is None else str(entry.id)
-                yield Example(id, entry.question, paragraph.context, _stated_answers(entry), title)
+                id = "" if entry.id is None else str(entry.id).strip()
+                yield Example(id, entry.question.strip(), paragraph.context, _stated_answers(entry), title)
 
 
 def _stated_answers(entry: _Question) -> tuple[Gold, ...] | None:
