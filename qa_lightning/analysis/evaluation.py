@@ -8,7 +8,7 @@ from typing import Any
 
 from qa_lightning.analysis.errors import ERROR_CLASSES, error_class
 from qa_lightning.analysis.intervals import mean_interval
-from qa_lightning.analysis.views import VIEWS, View
+from qa_lightning.analysis.views import VIEWS, View, size
 from qa_lightning.console import note
 from qa_lightning.records import Example, UserError
 from qa_lightning.scoring import needs_v2_rules, score_answer
@@ -47,7 +47,7 @@ class Evaluation:
         classes = Counter(result.error_class for result in self.results)
         return {
             **self.headline(),
-            "error_classes": {name: self._size(classes[name]) for name in ERROR_CLASSES},
+            "error_classes": {name: size(classes[name], len(self.results)) for name in ERROR_CLASSES},
             "breakdown": {name: self.breakdown(name) for name in VIEWS},
         }
 
@@ -73,11 +73,10 @@ class Evaluation:
             groups[view.group_of(result.example)].append(result)
         order = view.groups or sorted(groups, key=lambda name: (-len(groups[name]), name))
         return {
-            name: self._size(len(groups[name])) | _scores(groups[name]) for name in order if name in groups
+            name: size(len(groups[name]), len(self.results)) | _scores(groups[name])
+            for name in order
+            if name in groups
         }
-
-    def _size(self, count: int) -> dict[str, Any]:
-        return {"count": count, "share": 100 * count / len(self.results)}
 
 
 _ANSWERABILITY = View(

@@ -4,7 +4,7 @@ import re
 
 QUESTION_TYPES = ("what", "which", "who", "when", "where", "why", "how", "how_many", "other")
 
-_PERIOD = r"(?:year|month|day|date|decade|century|centuries|era|time[ ]period)s?"
+_PERIOD = r"(?:year|month|day|date|decade|century|centuries|era|time(?!\ zone))s?"
 # Each group is named for its type. Phrases come before the single words that they start with.
 _QUESTION_WORD = re.compile(
     rf"""\b(?:

@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_right
 from functools import lru_cache
+from itertools import islice
 
 from qa_lightning.records import Gold
 
@@ -19,10 +20,15 @@ _SENTENCE_END = re.compile(
 _FILLER = {"a", "an", "the", "s"}
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=256)  # Questions on one passage tend to follow each other.
 def words(text: str) -> tuple[str, ...]:
     """Lower-cased words and numbers. Each Chinese or Japanese character counts as one."""
     return tuple(_WORD.findall(text.lower()))
+
+
+def window_end(text: str, window: int) -> int | None:
+    """The offset of the first word after `window` words, or None if the text has no more."""
+    return next((word.start() for word in islice(_WORD.finditer(text), window, None)), None)
 
 
 def content_words(text: str) -> set[str]:

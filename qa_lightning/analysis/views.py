@@ -3,6 +3,7 @@
 from bisect import bisect_right
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
 
 from qa_lightning.analysis.questions import QUESTION_TYPES, question_type
@@ -27,15 +28,21 @@ class Scale:
     measure: Callable[[Example], float | None]
     edges: tuple[int, ...]
 
+    @cached_property
+    def bins(self) -> tuple[str, ...]:
+        closed = (str(low) if high == low + 1 else f"{low}-{high - 1}" for low, high in pairwise(self.edges))
+        return (*closed, f"{self.edges[-1]}+")
+
+    def bin(self, value: float | None) -> str:
+        return "none" if value is None else self.bins[bisect_right(self.edges, value) - 1]
+
     def view(self) -> View:
-        closed = [str(low) if high == low + 1 else f"{low}-{high - 1}" for low, high in pairwise(self.edges)]
-        names = (*closed, f"{self.edges[-1]}+", "none")
+        return View(self.title, lambda example: self.bin(self.measure(example)), (*self.bins, "none"))
 
-        def group_of(example: Example) -> str:
-            value = self.measure(example)
-            return "none" if value is None else names[bisect_right(self.edges, value, lo=1) - 1]
 
-        return View(self.title, group_of, names)
+def size(count: int, total: int) -> dict[str, float]:
+    """How large a group is, as every JSON output states it."""
+    return {"count": count, "share": 100 * count / max(total, 1)}
 
 
 def _answer_length(example: Example) -> int | None:
