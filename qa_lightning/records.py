@@ -1,6 +1,15 @@
 """The plain values that pass between layers. Offsets are half-open and count code points."""
 
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
+
+# Parts of speech, entity types and dependency labels are numbered below this.
+TAG_VALUES = 128
 
 
 class UserError(ValueError):
@@ -34,3 +43,13 @@ class Answer:
     score: float
     start: int
     end: int
+
+
+@dataclass(frozen=True, slots=True)
+class Inputs:
+    """What a featurizer tells the reader that is built for it."""
+
+    vector_width: int
+    alphabet_size: int
+    character_vectors: "NDArray[np.float32] | None" = None
+    tags: tuple[str, ...] = ()

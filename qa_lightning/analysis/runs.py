@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Mapping, Sequence
-from itertools import groupby
 from pathlib import Path
 
 import msgspec
@@ -12,7 +11,7 @@ from qa_lightning.analysis.evaluation import Evaluation, evaluate
 from qa_lightning.analysis.report import System, write_report
 from qa_lightning.analysis.spans import Span
 from qa_lightning.console import note
-from qa_lightning.corpus import read_dataset, read_predictions
+from qa_lightning.corpus import dump_squad, read_dataset, read_predictions
 from qa_lightning.records import Answer, Example, UserError
 
 
@@ -28,7 +27,7 @@ def save_test(
     predictions = {id: answer.text for id, answer in answers.items()}
     spans = {id: (answer.start, answer.end) for id, answer in answers.items()}
     evaluation = evaluate(examples, predictions)
-    storage.write_text(folder / "gold.json", json.dumps(_as_squad(examples)))
+    storage.write_text(folder / "gold.json", dump_squad(examples))
     storage.write_text(folder / "spans.json", json.dumps(spans))
     storage.write_text(folder / "predictions.json", json.dumps(predictions))
     storage.write_text(folder / "metrics.json", json.dumps(evaluation.summary(), indent=2))
@@ -68,19 +67,3 @@ def _tests_in(folder: Path) -> list[Path]:
     if not files:
         raise UserError(f"{folder} holds no test results: if it is a run, use `qa test --run_dir {folder}`")
     return [file.parent for file in sorted(files, key=lambda file: -file.stat().st_mtime_ns)]
-
-
-def _as_squad(examples: Sequence[Example]) -> dict[str, object]:
-    articles = []
-    for title, article in groupby(examples, lambda example: example.title):
-        passages = groupby(article, lambda example: example.context)
-        paragraphs = [{"context": context, "qas": list(map(_as_entry, group))} for context, group in passages]
-        articles.append({"title": title, "paragraphs": paragraphs})
-    return {"data": articles}
-
-
-def _as_entry(example: Example) -> dict[str, object]:
-    entry: dict[str, object] = {"id": example.id, "question": example.question}
-    if example.answers is not None:
-        entry["answers"] = [{"text": gold.text, "answer_start": gold.start} for gold in example.answers]
-    return entry

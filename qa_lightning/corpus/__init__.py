@@ -5,6 +5,7 @@ from qa_lightning.corpus.downloads import OFFICIAL_FILES, fetch, locate
 from qa_lightning.corpus.labels import LabelProblem, describe_problems
 from qa_lightning.corpus.reading import Dataset, read_dataset, read_predictions
 from qa_lightning.corpus.splitting import hold_out
+from qa_lightning.corpus.writing import dump_squad
 
 __all__ = [
     "OFFICIAL_FILES",
@@ -12,6 +13,7 @@ __all__ = [
     "Dataset",
     "LabelProblem",
     "describe_problems",
+    "dump_squad",
     "fetch",
     "hold_out",
     "locate",

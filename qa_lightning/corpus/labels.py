@@ -14,6 +14,10 @@ KINDS = {
     "unlabelled": "questions without a label",
     "blank_question": "blank questions",
     "blank_passage": "questions with a blank passage",
+    # These are found when the passages are tokenised.
+    "widened": "answers widened to whole tokens",
+    "untrainable": "questions left out of training",
+    "straddling": "questions left out of training because no window holds their whole answer",
 }
 
 

@@ -1,0 +1,20 @@
+# BiDAF with a character CNN: the final model of Wijaya and Grabowsky's report.
+trainer:
+  max_epochs: 4
+data:
+  featurizer: {ascii: true}
+model:
+  reader:
+    class_path: qa_lightning.readers.WordReader
+    init_args:
+      embeddings:
+        - class_path: qa_lightning.nn.WordVectors
+        - class_path: qa_lightning.nn.CharacterCNN
+      encoder:
+        class_path: qa_lightning.nn.Recurrent
+        init_args: {cell: gru}
+      attention:
+        - class_path: qa_lightning.nn.BiDAFAttention
+      head:
+        class_path: qa_lightning.nn.BiDAFHead
+      dropout: 0.1

@@ -1,0 +1,33 @@
+"""Which windows share a batch. Windows of like length do, since padding costs as much as text."""
+
+import numpy as np
+
+from qa_lightning.features.cache import Array
+from qa_lightning.features.windows import Windows, ranks_within
+
+# Lengths are blurred by this share, so that batches differ between epochs.
+_LENGTH_NOISE = 0.03
+
+
+def training_batches(
+    windows: Windows, chosen: Array, batch_size: int, together: int, *, seed: int, epoch: int
+) -> list[Array]:
+    """The chosen windows in shuffled batches, a function of the arguments alone.
+
+    Up to `together` questions on a passage stay side by side, so that it is encoded once for them.
+    """
+    random = np.random.default_rng([seed, epoch])
+    order = random.permutation(chosen)
+    order = order[windows.passage[order, 0].argsort(stable=True)]
+    _, questions = np.unique(windows.passage[order, 0], return_counts=True)
+    group = np.cumsum(ranks_within(questions) % together == 0) - 1
+    blur = random.uniform(1 - _LENGTH_NOISE, 1 + _LENGTH_NOISE, len(order))[group]
+    order = order[(windows.lengths[order] * blur).argsort(stable=True)]
+    batches = np.array_split(order, -(-len(order) // batch_size))
+    return [batches[index] for index in random.permutation(len(batches))]
+
+
+def reading_batches(windows: Windows, batch_size: int) -> list[Array]:
+    """All windows, longest first, with the questions on a passage side by side."""
+    order = np.lexsort([windows.passage[:, 0], -windows.lengths])
+    return [order[start : start + batch_size] for start in range(0, len(order), batch_size)]

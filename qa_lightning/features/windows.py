@@ -1,0 +1,49 @@
+"""Long passages become overlapping windows, so that no token is lost."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from qa_lightning.features.cache import Array, Arrays
+from qa_lightning.features.tokens import NO_ANSWER
+
+
+class Windows(NamedTuple):
+    """One row for each pair of a question and a stretch of its passage."""
+
+    example: Array  # (windows,)
+    passage: Array  # (windows, 2) range among the data set's tokens
+    answer: Array  # (windows, 2) first and last token of the answer within the window, or NO_ANSWER
+
+    @property
+    def lengths(self) -> Array:
+        return self.passage[:, 1] - self.passage[:, 0]
+
+
+def cut_windows(tokens: Arrays, size: int, overlap: int) -> Windows:
+    """An example with an empty passage or question gets no window."""
+    first, stop = tokens["passage"].T
+    stride = size - overlap
+    counts = np.maximum(-((first - stop + overlap) // stride), 1)
+    counts *= (stop > first) & (tokens["question"][:, 1] > tokens["question"][:, 0])
+    example = np.repeat(np.arange(len(counts)), counts)
+    start = first[example] + stride * ranks_within(counts)
+    end = np.minimum(start + size, stop[example])
+    answer = tokens["answer"][example]
+    inside = (answer[:, 0] >= start) & (answer[:, 1] < end)
+    return Windows(
+        example, np.column_stack([start, end]), np.where(inside[:, None], answer - start[:, None], NO_ANSWER)
+    )
+
+
+def trainable(tokens: Arrays, windows: Windows) -> Array:
+    """For each example, whether some window holds its whole answer, or it truly has none."""
+    usable = np.zeros(len(tokens["answer"]), bool)
+    unanswerable = tokens["answer"][windows.example, 0] == NO_ANSWER
+    usable[windows.example[(windows.answer[:, 0] >= 0) | unanswerable]] = True
+    return usable
+
+
+def ranks_within(counts: Array) -> Array:
+    """[2, 3] gives [0, 1, 0, 1, 2]."""
+    return np.arange(counts.sum()) - np.repeat(np.cumsum(counts) - counts, counts)

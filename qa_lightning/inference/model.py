@@ -1,0 +1,132 @@
+"""A trained reader with all that it needs, and the folder that holds it. Nothing in the folder is a pickle."""
+
+import json
+from collections.abc import Collection
+from dataclasses import asdict, dataclass
+from functools import partial
+from pathlib import Path
+from pkgutil import resolve_name
+from typing import Any
+
+import safetensors.numpy
+import safetensors.torch
+import torch
+from safetensors import SafetensorError
+from torch import Tensor, nn
+
+from qa_lightning.decoding import Decoder
+from qa_lightning.features.batches import describe_inputs
+from qa_lightning.features.cache import Arrays
+from qa_lightning.features.featurizer import Featurizer
+from qa_lightning.features.vocabulary import Vocabulary
+from qa_lightning.readers import Reader
+from qa_lightning.records import UserError
+from qa_lightning.storage import staged
+
+FORMAT = 1
+MANIFEST = "manifest.json"
+_OWN_PACKAGES = {"qa_lightning.nn", "qa_lightning.readers"}
+_DAMAGE = (OSError, SafetensorError, KeyError, TypeError, ValueError, RuntimeError, AttributeError)
+
+
+@dataclass(frozen=True)
+class Model:
+    """`blueprint` is the reader's part of the config: nested `class_path` and `init_args`."""
+
+    reader: Reader
+    blueprint: dict[str, Any]
+    featurizer: Featurizer
+    vocabulary: Vocabulary
+    decoder: Decoder
+
+    def manifest(self) -> dict[str, Any]:
+        return {
+            "format": FORMAT,
+            "reader": self.blueprint,
+            "featurizer": asdict(self.featurizer),
+            "decoder": asdict(self.decoder),
+        }
+
+    def save(self, folder: Path) -> None:
+        with staged(folder) as draft:
+            draft.mkdir()
+            (draft / MANIFEST).write_text(json.dumps(self.manifest(), indent=2), encoding="utf-8")
+            (draft / "weights.safetensors").write_bytes(safetensors.torch.save(self.reader.state_dict()))
+            (draft / "vocabulary.safetensors").write_bytes(safetensors.numpy.save(self.vocabulary.arrays))
+
+    def checkpoint_entry(self) -> dict[str, Any]:
+        """What a Lightning checkpoint needs beside its weights to be a whole model."""
+        vocabulary = {name: torch.tensor(array) for name, array in self.vocabulary.arrays.items()}
+        return {"manifest": self.manifest(), "vocabulary": vocabulary}
+
+
+def load_model(path: Path, trust: Collection[str] = ()) -> Model:
+    """Open a model folder or a checkpoint. Of classes outside this package, only those in `trust` load."""
+    try:
+        if path.is_dir():
+            manifest = json.loads((path / MANIFEST).read_bytes())
+            check_format(manifest, path)
+            vocabulary = safetensors.numpy.load_file(path / "vocabulary.safetensors")
+            return _assemble(
+                manifest, vocabulary, safetensors.torch.load_file(path / "weights.safetensors"), trust
+            )
+        checkpoint = load_checkpoint(path)
+        entry = checkpoint["qa_lightning"]
+        weights = {name.removeprefix("reader."): tensor for name, tensor in checkpoint["state_dict"].items()}
+        vocabulary = {name: tensor.numpy() for name, tensor in entry["vocabulary"].items()}
+        return _assemble(entry["manifest"], vocabulary, weights, trust)
+    except UserError:
+        raise
+    except _DAMAGE as error:
+        raise UserError(f"{path} is damaged or is no model: {' '.join(str(error).split())[:200]}") from None
+
+
+def load_checkpoint(path: Path) -> dict[str, Any]:
+    if not path.is_file():
+        raise UserError(f"{path} does not exist.")
+    try:
+        checkpoint = torch.load(path, map_location="cpu", weights_only=True)
+        manifest = checkpoint["qa_lightning"]["manifest"]
+    except Exception:  # A damaged pickle can raise nearly anything.
+        raise UserError(f"{path} is damaged or is not a checkpoint of `qa fit`.") from None
+    check_format(manifest, path)
+    return checkpoint
+
+
+def check_format(manifest: dict[str, Any], path: Path) -> None:
+    if manifest["format"] > FORMAT:
+        raise UserError(
+            f"{path} has format {manifest['format']}, from a newer release. Upgrade qa_lightning."
+        )
+
+
+def _assemble(
+    manifest: dict[str, Any], arrays: Arrays, weights: dict[str, Tensor], trust: Collection[str]
+) -> Model:
+    featurizer = Featurizer(**manifest["featurizer"] | {"tags": tuple(manifest["featurizer"]["tags"])})
+    vocabulary = Vocabulary(arrays)
+    reader = _factories(manifest["reader"], trust)(describe_inputs(featurizer, vocabulary))
+    reader.load_state_dict(weights)
+    return Model(reader.eval(), manifest["reader"], featurizer, vocabulary, Decoder(**manifest["decoder"]))
+
+
+def _factories(value: Any, trust: Collection[str]) -> Any:
+    """The blueprint with each `class_path` entry turned into a function that builds the part."""
+    if isinstance(value, list):
+        return [_factories(item, trust) for item in value]
+    if not (isinstance(value, dict) and "class_path" in value):
+        return value
+    path = value["class_path"]
+    if path.rpartition(".")[0] not in _OWN_PACKAGES and path not in trust:
+        raise UserError(
+            f"This model uses the class {path}, and loading that runs its code. To allow it: --trust {path}"
+        )
+    try:
+        part = resolve_name(path)
+    except (ImportError, AttributeError) as error:
+        raise UserError(f"Cannot import {path} ({error}). Is its folder on PYTHONPATH?") from None
+    if not (isinstance(part, type) and issubclass(part, nn.Module)):
+        raise UserError(f"{path} is not a part of a reader.")
+    return partial(
+        part, **{name: _factories(item, trust) for name, item in value.get("init_args", {}).items()}
+    )

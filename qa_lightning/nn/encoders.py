@@ -1,0 +1,80 @@
+"""Parts that read a sequence."""
+
+from typing import Literal
+
+import torch
+from torch import Tensor, nn
+
+from qa_lightning.nn.layers import SequenceDropout
+from qa_lightning.nn.masking import reverse
+
+Cell = Literal["gru", "lstm"]
+
+
+class Encoder(nn.Module):
+    """Maps states (B, T, width) and a mask (B, T) to (B, T, output_width)."""
+
+    output_width: int
+
+
+class RecurrentLayer(nn.Module):
+    """One recurrent layer on padded rows, equal to torch's own on packed ones.
+
+    Packing leaves the CPU's fused kernels, so each direction is a one-way RNN, and the backward one reads
+    rows that are reversed within their own length. Padding then comes last and reaches no real position.
+    """
+
+    def __init__(self, input_width: int, hidden: int, cell: Cell, bidirectional: bool = True) -> None:
+        super().__init__()
+        rnn = {"gru": nn.GRU, "lstm": nn.LSTM}[cell]
+        self.forwards = rnn(input_width, hidden, batch_first=True)
+        self.backwards = rnn(input_width, hidden, batch_first=True) if bidirectional else None
+
+    def forward(self, states: Tensor, mask: Tensor) -> Tensor:
+        left, _ = self.forwards(states)
+        if self.backwards is None:
+            return left
+        right, _ = self.backwards(reverse(states, mask))
+        return torch.cat([left, reverse(right, mask)], 2)
+
+
+class Recurrent(Encoder):
+    """A stack of recurrent layers, each with dropout before it and a layer norm after it.
+
+    Args:
+        cell: The kind of cell.
+        hidden: Width of each direction.
+        layers: Number of layers.
+        bidirectional: Read in both directions.
+        concatenate: Return the outputs of all layers, not only the last.
+        dropout: Share of each layer's inputs that is dropped in training.
+    """
+
+    def __init__(
+        self,
+        input_width: int,
+        *,
+        cell: Cell = "lstm",
+        hidden: int = 100,
+        layers: int = 1,
+        bidirectional: bool = True,
+        concatenate: bool = False,
+        dropout: float = 0.0,
+    ) -> None:
+        super().__init__()
+        width = 2 * hidden if bidirectional else hidden
+        self.output_width = layers * width if concatenate else width
+        self.concatenate = concatenate
+        self.dropout = SequenceDropout(dropout)
+        self.layers = nn.ModuleList(
+            RecurrentLayer(width if depth else input_width, hidden, cell, bidirectional)
+            for depth in range(layers)
+        )
+        self.norms = nn.ModuleList(nn.LayerNorm(width) for _ in range(layers))
+
+    def forward(self, states: Tensor, mask: Tensor) -> Tensor:
+        outputs = []
+        for layer, norm in zip(self.layers, self.norms, strict=True):
+            states = norm(layer(self.dropout(states), mask))
+            outputs.append(states)
+        return torch.cat(outputs, 2) if self.concatenate else states

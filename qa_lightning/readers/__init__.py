@@ -1,0 +1,6 @@
+"""Whole models: named tensors in, span scores out, and nothing else."""
+
+from qa_lightning.readers.reader import Batch, Reader
+from qa_lightning.readers.word_reader import WordReader
+
+__all__ = ["Batch", "Reader", "WordReader"]

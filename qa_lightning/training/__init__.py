@@ -1,0 +1,1 @@
+"""Training and testing: the only package that imports Lightning, torchmetrics and wandb."""

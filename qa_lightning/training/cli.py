@@ -1,0 +1,86 @@
+"""The options of `qa fit`, on LightningCLI: every argument of the trainer, the module and the data."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, NoReturn
+
+import yaml
+from lightning.pytorch.cli import LightningArgumentParser, LightningCLI
+
+from qa_lightning.records import UserError
+from qa_lightning.training.data import QADataModule
+from qa_lightning.training.module import QAModule
+from qa_lightning.training.trainer import TRAINER_DEFAULTS, with_machine_defaults
+
+_RUN_OPTIONS = ("config", "run_dir", "resume")
+
+
+class Parser(LightningArgumentParser):
+    def error(self, message: str, ex: Exception | None = None) -> NoReturn:
+        """A line or two, in place of the usage text and the tree of types that were tried."""
+        lines = [line.strip(" -") for line in message.splitlines()]
+        causes = [
+            line
+            for line in lines[1:]
+            if line and not line.startswith(("Does not validate", "Errors:", "Subtypes"))
+        ]
+        raise UserError(" ".join([lines[0], *causes])[:400])
+
+
+class FitCLI(LightningCLI):
+    """Parses the options and builds the module and the data. The trainer waits for its run folder."""
+
+    model: QAModule
+    datamodule: QADataModule
+
+    def __init__(self, args: Sequence[str]) -> None:
+        super().__init__(
+            QAModule,
+            QADataModule,
+            args=list(args),
+            run=False,
+            seed_everything_default=0,
+            trainer_defaults=TRAINER_DEFAULTS | {"max_epochs": 3, "gradient_clip_val": 5.0},
+            save_config_callback=None,
+            auto_configure_optimizers=False,
+            load_from_checkpoint_support=False,
+            parser_class=Parser,
+            parser_kwargs={"prog": "qa fit", "description": "Train a reader.", "exit_on_error": False},
+        )
+
+    def add_arguments_to_parser(self, parser: LightningArgumentParser) -> None:
+        parser.add_argument(
+            "--run_dir", type=str | None, help="An empty folder for the run; by default a new one in runs/."
+        )
+        parser.add_argument(
+            "--resume", nargs="?", metavar="DIR", help="Go on with an interrupted run, the newest by default."
+        )
+        parser.add_argument(
+            "--checkpoint_seconds", type=float, default=120.0, help="Time between checkpoints."
+        )
+
+    def instantiate_classes(self) -> None:
+        for key in (
+            "train",
+            "dev",
+            "featurizer.vectors",
+            "featurizer.character_vectors",
+            "featurizer.pipeline",
+        ):
+            # A run must be able to find its files from any working directory.
+            if (source := self.config.data[key]) and Path(source).expanduser().exists():
+                self.config.data[key] = str(Path(source).expanduser().resolve())
+        self.config_init = self.parser.instantiate_classes(self.config)
+        self.model, self.datamodule = self.config_init.model, self.config_init.data
+        self.datamodule.seed = int(self.config.seed_everything)
+
+    def trainer_settings(self) -> dict[str, Any]:
+        return with_machine_defaults(vars(self.config_init.trainer))
+
+    def settings(self) -> dict[str, Any]:
+        """The whole config with its defaults filled in, less the options that only pick the run folder."""
+        settings = yaml.safe_load(self.parser.dump(self.config, skip_none=False))
+        return {key: value for key, value in settings.items() if key not in _RUN_OPTIONS}
+
+    def config_names(self) -> list[str]:
+        return [Path(str(path)).stem for path in self.config.config or [] if path]

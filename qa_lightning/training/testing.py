@@ -1,0 +1,127 @@
+"""`qa test`: find a trained reader, answer a labelled file with it, and score the answers."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import yaml
+from jsonargparse import Namespace
+from lightning import Trainer
+
+from qa_lightning.analysis import print_scores, save_test
+from qa_lightning.console import note
+from qa_lightning.corpus import Columns
+from qa_lightning.inference.model import load_model
+from qa_lightning.records import UserError
+from qa_lightning.training.cli import Parser
+from qa_lightning.training.data import QADataModule
+from qa_lightning.training.module import QAModule
+from qa_lightning.training.runs import Run, new_folder, newest_run
+from qa_lightning.training.tracking import log_test, tracked
+from qa_lightning.training.trainer import (
+    TRAINER_DEFAULTS,
+    leave_process_group,
+    set_up_process,
+    with_machine_defaults,
+)
+
+
+def test(args: Sequence[str]) -> None:
+    set_up_process()
+    parser = _parser()
+    options = parser.parse_args(list(args))
+    source, run = _find_reader(options)
+    model = load_model(source, options.trust)
+    decoder_changes = {name: value for name, value in vars(options.decoder).items() if value is not None}
+
+    module = QAModule(lambda inputs: model.reader, replace(model.decoder, **decoder_changes))
+    data = QADataModule(**_data_settings(options, run), featurizer=model.featurizer)
+    data.vocabulary = model.vocabulary
+    trainer = Trainer(**with_machine_defaults(vars(parser.instantiate_classes(options).trainer)))
+    if trainer.is_global_zero:
+        note(f"Testing {source}")
+    trainer.test(module, datamodule=data, verbose=False)
+    leave_process_group()
+    if not trainer.is_global_zero:
+        return
+
+    # Results of other weights or another decoder must not replace the run's own.
+    variant = [source.stem] if run and source not in (run.model, run.checkpoint) else []
+    dataset = "-".join(
+        [data.preparation.dev_name, *variant, *(f"{key}={value}" for key, value in decoder_changes.items())]
+    )
+    home = run.folder if run else new_folder(f"test-{source.resolve().stem}")
+    folder = home / "test" / dataset
+    evaluation = save_test(
+        folder, data.dev.examples, module.answers, name=home.resolve().name, metrics_csv=run and run.metrics
+    )
+    print_scores(evaluation)
+    note(f"Predictions, metrics and report.html are in {folder}")
+    if run:
+        with tracked(run, explain=False) as tracker:
+            log_test(tracker, dataset, evaluation, examples=options.wandb_examples)
+
+
+def _parser() -> Parser:
+    parser = Parser(prog="qa test", description="Score a trained reader: by default, the newest run's.")
+    which = parser.add_mutually_exclusive_group()
+    which.add_argument("--run_dir", metavar="DIR", help="A run folder.")
+    which.add_argument(
+        "--config", dest="configs", action="append", metavar="YAML", help="The newest run of this config."
+    )
+    which.add_argument("--ckpt_path", metavar="FILE", help="A checkpoint.")
+    which.add_argument("--model", metavar="DIR", help="A model folder or a run folder.")
+    parser.add_argument(
+        "--data.dev", metavar="FILE", help="The labelled file; by default, the run's own dev set."
+    )
+    parser.add_class_arguments(Columns, "data.columns", instantiate=False)
+    parser.add_argument("--decoder.max_answer_tokens", type=int | None, help="Replaces the model's setting.")
+    parser.add_argument("--decoder.separate_argmax", type=bool | None, help="Replaces the model's setting.")
+    parser.add_argument(
+        "--trust",
+        action="append",
+        default=[],
+        metavar="CLASS",
+        help="Allow a class from outside this package.",
+    )
+    parser.add_argument(
+        "--wandb_examples", action="store_true", help="Send W&B a table with passages, questions and answers."
+    )
+    parser.add_lightning_class_args(Trainer, "trainer")
+    parser.set_defaults({f"trainer.{name}": value for name, value in TRAINER_DEFAULTS.items()})
+    return parser
+
+
+def _find_reader(options: Namespace) -> tuple[Path, Run | None]:
+    """The model folder or checkpoint to score, and the run that it belongs to."""
+    if options.ckpt_path:
+        path = Path(options.ckpt_path).expanduser()
+        run = Run(path.parent / "..") if path.parent.name in ("", "..") else Run(path.parent.parent)
+        return path, run if run.exists() else None
+    if options.model and not Run(path := Path(options.model).expanduser()).exists():
+        return path, run if (run := Run(path.parent)).exists() else None
+    folder = options.run_dir or options.model
+    run = (
+        Run(Path(folder).expanduser())
+        if folder
+        else newest_run([Path(name).stem for name in options.configs or []])
+    )
+    run.facts()
+    if not run.model.exists():
+        raise UserError(f"{run.folder} has not finished training. Go on with: qa fit --resume {run.folder}")
+    return run.model, run
+
+
+def _data_settings(options: Namespace, run: Run | None) -> dict[str, Any]:
+    """The run's own dev set and column names, unless the user gives others."""
+    saved = yaml.safe_load(run.config.read_text(encoding="utf-8"))["data"] if run else {}
+    if not (run or options.data.dev):
+        raise UserError("This model is in no run folder, so name the file to score it on: --data.dev FILE")
+    dev = options.data.dev or (str(run.held_out) if run and run.held_out.exists() else saved["dev"])
+    given = {name: value for name, value in vars(options.data.columns).items() if value}
+    return {
+        "train": saved.get("train", dev),
+        "dev": dev,
+        "columns": Columns(**saved.get("columns", {}) | given),
+    }

@@ -1,0 +1,79 @@
+"""The Lightning Trainer as `qa fit` and `qa test` both set it up."""
+
+import logging
+import os
+import sys
+import warnings
+from typing import Any
+
+import torch
+from lightning.pytorch.accelerators import CUDAAccelerator, MPSAccelerator
+from lightning.pytorch.callbacks import ProgressBar, RichProgressBar
+from lightning.pytorch.utilities import rank_zero_only
+
+from qa_lightning.machine import default_precision, tune_process
+
+TRAINER_DEFAULTS = {
+    "enable_checkpointing": False,
+    "enable_model_summary": False,
+    "num_sanity_val_steps": 0,
+    "use_distributed_sampler": False,
+    "logger": False,
+}
+_NOISE = [
+    ".*is smaller than the logging interval.*",
+    ".*LeafSpec.*",
+    ".*It is recommended to use .*sync_dist=True.*",
+    ".*LightningCLI's args parameter is intended.*",
+]
+
+
+class _ProgressBar(RichProgressBar):
+    def get_metrics(self, *args: Any, **kwargs: Any) -> dict[str, Any]:
+        return {
+            name: value for name, value in super().get_metrics(*args, **kwargs).items() if name != "v_num"
+        }
+
+
+def set_up_process() -> None:
+    """Tune the process, and silence what Lightning says that no user can act on."""
+    tune_process()
+    for name in ("lightning.pytorch", "lightning.fabric"):
+        logging.getLogger(name).setLevel(logging.WARNING)
+    for message in _NOISE:
+        warnings.filterwarnings("ignore", message)
+
+
+def is_main_process() -> bool:
+    """Known before Lightning has joined the processes, from the launcher's variables."""
+    return rank_zero_only.rank == 0 and os.environ.get("NODE_RANK", "0") == "0"
+
+
+def with_machine_defaults(settings: dict[str, Any]) -> dict[str, Any]:
+    """Trainer arguments with a precision and a progress bar, unless the user chose these."""
+    accelerator = settings["accelerator"]
+    if accelerator in ("auto", "gpu"):
+        accelerator = (
+            "cuda" if CUDAAccelerator.is_available() else "mps" if MPSAccelerator.is_available() else "cpu"
+        )
+    callbacks = as_list(settings["callbacks"])
+    bar = sys.stderr.isatty() if settings["enable_progress_bar"] is None else settings["enable_progress_bar"]
+    if bar and not any(isinstance(callback, ProgressBar) for callback in callbacks):
+        callbacks.append(_ProgressBar(console_kwargs={"stderr": True}))
+    return settings | {
+        "precision": settings["precision"] or default_precision(accelerator),
+        "enable_progress_bar": any(isinstance(callback, ProgressBar) for callback in callbacks),
+        "callbacks": callbacks,
+    }
+
+
+def as_list(setting: Any) -> list[Any]:
+    """Lightning takes callbacks, loggers and plugins singly, as a list, or as a flag."""
+    return list(setting) if isinstance(setting, list) else [] if setting in (None, True, False) else [setting]
+
+
+def leave_process_group() -> None:
+    """Without this, a process that exits first can make gloo abort the others."""
+    if torch.distributed.is_available() and torch.distributed.is_initialized():
+        torch.distributed.barrier()
+        torch.distributed.destroy_process_group()
