@@ -1,6 +1,6 @@
 # BiDAF with a character CNN: the final model of Wijaya and Grabowsky's report.
 trainer:
-  max_epochs: 4
+  max_epochs: 3
 data:
   featurizer: {ascii: true}
 model:

@@ -24,8 +24,8 @@ def _cpu_has_bf16() -> bool:
 def tune_process() -> None:
     """Settings for a process that the `qa` command owns. Importing the package never applies them."""
     # oneDNN keeps a kernel and its buffers for every shape that it has seen, which grows to gigabytes.
-    for variable in ("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY"):
-        os.environ.setdefault(variable, "32")
+    os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "512")
+    os.environ.setdefault("LRU_CACHE_CAPACITY", "32")
     if platform.libc_ver()[0] == "glibc":
         # By default, large buffers go back to the kernel after each step and are faulted in anew.
         libc = ctypes.CDLL(None)

@@ -48,11 +48,13 @@ class Features:
         sides = {"passage": passages, "question": self.tokens["question"][self.windows.example[windows]]}
         passage, question = (_padded(self.tokens["word"], ranges) for ranges in sides.values())
         words = np.unique(np.concatenate([[0], passage.ravel(), question.ravel()]))
+        passage, question = words.searchsorted(passage), words.searchsorted(question)
+        words = np.pad(words, (0, _round_up(len(words), 64) - len(words)))
         arrays = {
             "characters": self._characters[words],
             "lower": self._lower[words],
-            "passage": words.searchsorted(passage),
-            "question": words.searchsorted(question),
+            "passage": passage,
+            "question": question,
             **{
                 f"{side}_{tag}": _padded(self.tokens[tag], sides[side])
                 for side in sides
@@ -71,5 +73,10 @@ class Features:
 def _padded(values: Array, ranges: Array) -> Array:
     """The values in each range as a row, with zeros after them."""
     first, stop = ranges[:, :1], ranges[:, 1:]
-    positions = first + np.arange((stop - first).max())
+    positions = first + np.arange(_round_up((stop - first).max(), 4))
     return values[np.minimum(positions, stop - 1)] * (positions < stop)
+
+
+def _round_up(size: int, multiple: int) -> int:
+    """oneDNN compiles a kernel for each new shape, so sizes keep to few values."""
+    return size + -size % multiple

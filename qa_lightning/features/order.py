@@ -23,11 +23,14 @@ def training_batches(
     group = np.cumsum(ranks_within(questions) % together == 0) - 1
     blur = random.uniform(1 - _LENGTH_NOISE, 1 + _LENGTH_NOISE, len(order))[group]
     order = order[(windows.lengths[order] * blur).argsort(stable=True)]
-    batches = np.array_split(order, -(-len(order) // batch_size))
+    batches = _cut(order, batch_size)
     return [batches[index] for index in random.permutation(len(batches))]
 
 
 def reading_batches(windows: Windows, batch_size: int) -> list[Array]:
     """All windows, longest first, with the questions on a passage side by side."""
-    order = np.lexsort([windows.passage[:, 0], -windows.lengths])
+    return _cut(np.lexsort([windows.passage[:, 0], -windows.lengths]), batch_size)
+
+
+def _cut(order: Array, batch_size: int) -> list[Array]:
     return [order[start : start + batch_size] for start in range(0, len(order), batch_size)]

@@ -54,7 +54,7 @@ class DataSettings:
     columns: Columns = field(default_factory=Columns)
     featurizer: Featurizer = field(default_factory=Featurizer)
     batch_size: int = 64
-    questions_together: int = 2
+    questions_together: int = 3
 
     def __post_init__(self) -> None:
         if min(self.batch_size, self.questions_together) < 1:

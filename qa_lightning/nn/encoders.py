@@ -1,12 +1,14 @@
 """Parts that read a sequence."""
 
-from typing import Literal
+from typing import Any, Literal
 
 import torch
 from torch import Tensor, nn
+from torch.nn.functional import linear
 
+from qa_lightning.nn.cells import GRUScan, stacked
 from qa_lightning.nn.layers import SequenceDropout
-from qa_lightning.nn.masking import reverse
+from qa_lightning.nn.masking import by_row, by_step
 
 Cell = Literal["gru", "lstm"]
 
@@ -27,15 +29,20 @@ class RecurrentLayer(nn.Module):
     def __init__(self, input_width: int, hidden: int, cell: Cell, bidirectional: bool = True) -> None:
         super().__init__()
         rnn = {"gru": nn.GRU, "lstm": nn.LSTM}[cell]
-        self.forwards = rnn(input_width, hidden, batch_first=True)
-        self.backwards = rnn(input_width, hidden, batch_first=True) if bidirectional else None
+        self.directions = nn.ModuleList(rnn(input_width, hidden) for _ in range(1 + bidirectional))
 
     def forward(self, states: Tensor, mask: Tensor) -> Tensor:
-        left, _ = self.forwards(states)
-        if self.backwards is None:
-            return left
-        right, _ = self.backwards(reverse(states, mask))
-        return torch.cat([left, reverse(right, mask)], 2)
+        rnns: list[Any] = list(self.directions)
+        inputs = [by_step(states, mask, backwards=way == 1) for way in range(len(rnns))]
+        if isinstance(rnns[0], nn.GRU) and states.is_cpu:
+            from_input = [
+                linear(x, rnn.weight_ih_l0, rnn.bias_ih_l0) for x, rnn in zip(inputs, rnns, strict=True)
+            ]
+            u, bias = (stacked(rnns, name, from_input[0].dtype) for name in ("weight_hh_l0", "bias_hh_l0"))
+            outputs = GRUScan.apply(torch.stack(from_input, 1), u, bias).unbind(1)
+        else:
+            outputs = [rnn(x)[0] for x, rnn in zip(inputs, rnns, strict=True)]
+        return torch.cat([by_row(h, mask, backwards=way == 1) for way, h in enumerate(outputs)], 2)
 
 
 class Recurrent(Encoder):

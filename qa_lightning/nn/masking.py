@@ -1,6 +1,6 @@
 """Padded sequences. Masks are boolean and true for real tokens, which come before the padding."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor
@@ -36,11 +36,35 @@ def select_rows(table: Tensor, rows: Tensor) -> Tensor:
     return table.index_select(0, rows.flatten()).view(*rows.shape, *table.shape[1:])
 
 
-def reverse(states: Tensor, mask: Tensor) -> Tensor:
-    """Reverse each row of (B, T, width) within its own length, so that padding still comes last."""
+def by_step(states: Tensor, mask: Tensor, *, backwards: bool) -> Tensor:
+    """(B, T, width) to (T, B, width), in the order in which a recurrence reads it.
+
+    Read backwards, each row is reversed within its own length, so that padding still comes last.
+    """
+    return _Permute.apply(states, *_reading_order(mask, backwards)).view(*mask.T.shape, -1)
+
+
+def by_row(states: Tensor, mask: Tensor, *, backwards: bool) -> Tensor:
+    """The inverse of `by_step`."""
+    return _Permute.apply(states, *reversed(_reading_order(mask, backwards))).view(*mask.shape, -1)
+
+
+def _reading_order(mask: Tensor, backwards: bool) -> tuple[Tensor, Tensor]:
     batch, length = mask.shape
-    position = torch.arange(length, device=mask.device)
-    source = torch.where(mask, mask.sum(1, keepdim=True) - 1 - position, position)
-    return select_rows(
-        states.flatten(0, 1), source + length * torch.arange(batch, device=mask.device)[:, None]
-    )
+    row, position = torch.arange(batch, device=mask.device)[:, None], torch.arange(length, device=mask.device)
+    if backwards:
+        position = torch.where(mask, mask.sum(1, keepdim=True) - 1 - position, position)
+    return (row * length + position).T.flatten(), (position * batch + row).flatten()
+
+
+class _Permute(torch.autograd.Function):
+    """Reorders vectors. Indexing would do the same, but its backward pass is a slow sum over indices."""
+
+    @staticmethod
+    def forward(ctx: Any, states: Tensor, order: Tensor, inverse: Tensor) -> Tensor:
+        ctx.inverse, ctx.shape = inverse, states.shape
+        return states.flatten(0, 1).index_select(0, order)
+
+    @staticmethod
+    def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor, None, None]:  # type: ignore[override]
+        return gradient.index_select(0, ctx.inverse).view(ctx.shape), None, None

@@ -4,9 +4,10 @@ import torch
 from torch import Tensor, nn
 
 from qa_lightning.nn.attention import Attention
+from qa_lightning.nn.cells import gru_step, lstm_step, stacked
 from qa_lightning.nn.encoders import Cell
 from qa_lightning.nn.layers import SequenceDropout
-from qa_lightning.nn.masking import Tokens, hide, reverse
+from qa_lightning.nn.masking import Tokens, by_row, by_step, hide
 
 
 class MatchRecurrence(Attention):
@@ -48,7 +49,6 @@ class MatchRecurrence(Attention):
         self.cells = nn.ModuleList(
             {"gru": nn.GRUCell, "lstm": nn.LSTMCell}[cell](both, hidden) for _ in range(2)
         )
-        self.step = {"gru": _gru_step, "lstm": _lstm_step}[cell]
         self.norm = nn.LayerNorm(2 * hidden)
 
     def forward(self, h_p: Tensor, h_q: Tensor, passage: Tokens, question: Tokens) -> Tensor:
@@ -56,9 +56,15 @@ class MatchRecurrence(Attention):
         keys = self.w_q(h_q)
         padding = hide(torch.zeros_like(keys[:, :, 0]), question.mask)
         # From here on tensors are (direction, B, width), and sequences have T in front of that.
-        h_p = torch.stack([h_p, reverse(h_p, passage.mask)]).permute(2, 0, 1, 3).contiguous()
-        w_in, w_state = (self._stacked(name, keys).mT for name in ("weight_ih", "weight_hh"))
-        b_in, b_state = (self._stacked(name, keys)[:, None] for name in ("bias_ih", "bias_hh"))
+        h_p = torch.stack([by_step(h_p, passage.mask, backwards=way) for way in (False, True)], 1).to(
+            keys.dtype
+        )
+        w_in, w_state = (
+            stacked(list(self.cells), name, keys.dtype).mT for name in ("weight_ih", "weight_hh")
+        )
+        b_in, b_state = (
+            stacked(list(self.cells), name, keys.dtype)[:, None] for name in ("bias_ih", "bias_hh")
+        )
         # The first product with z = [h^p_i; a_i] is the gate's or else the cell's. Its h^p half can go first.
         first = self.gate.weight.T.to(keys.dtype) if self.gate else w_in
         first_p, first_a = first.split(self.widths, -2)
@@ -72,23 +78,13 @@ class MatchRecurrence(Attention):
             x = known + a @ first_a
             if self.gate:
                 x = (x.sigmoid() * torch.cat([h_p_i, a], 2)) @ w_in
-            h, memory = self.step(x + b_in, torch.baddbmm(b_state, h, w_state), memory)
+            from_input, from_state = x + b_in, h @ w_state + b_state
+            if isinstance(self.cells[0], nn.LSTMCell):
+                h, memory = lstm_step(from_input, from_state, memory)
+            else:
+                h = gru_step(from_input, from_state, h)[0]
             states.append(h)
-        left, right = torch.stack(states, 2)
-        return self.norm(torch.cat([left, reverse(right, passage.mask)], 2))
-
-    def _stacked(self, name: str, like: Tensor) -> Tensor:
-        return torch.stack([getattr(cell, name) for cell in self.cells]).to(like.dtype)
-
-
-def _gru_step(from_input: Tensor, from_state: Tensor, h: Tensor) -> tuple[Tensor, Tensor]:
-    (x_r, x_z, x_n), (h_r, h_z, h_n) = from_input.chunk(3, 2), from_state.chunk(3, 2)
-    new = torch.tanh(x_n + torch.sigmoid(x_r + h_r) * h_n)
-    h = new + torch.sigmoid(x_z + h_z) * (h - new)
-    return h, h
-
-
-def _lstm_step(from_input: Tensor, from_state: Tensor, memory: Tensor) -> tuple[Tensor, Tensor]:
-    write, keep, new, show = (from_input + from_state).chunk(4, 2)
-    memory = keep.sigmoid() * memory + write.sigmoid() * new.tanh()
-    return show.sigmoid() * memory.tanh(), memory
+        outputs = [
+            by_row(h, passage.mask, backwards=way == 1) for way, h in enumerate(torch.stack(states, 1))
+        ]
+        return self.norm(torch.cat(outputs, 2))

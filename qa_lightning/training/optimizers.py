@@ -19,8 +19,8 @@ class MuonAdamW(Optimizer):
     def __init__(
         self,
         params: Iterable[dict[str, Any]],
-        lr: float = 0.004,
-        weight_decay: float = 0.01,
+        lr: float = 0.003,
+        weight_decay: float = 0.05,
         momentum: float = 0.9,
     ) -> None:
         super().__init__(params, {"lr": lr, "weight_decay": weight_decay})

@@ -1,0 +1,37 @@
+"""What the benchmarks share: the command under test, its memory, and the machine's description."""
+
+import contextlib
+import subprocess
+import sys
+import time
+
+import numpy as np
+import psutil
+import torch
+
+from qa_lightning.machine import default_precision
+
+QA = [sys.executable, "-m", "qa_lightning"]
+
+
+def run_measured(command: list[str]) -> list[float]:
+    """Run a command. Returns the peak gigabytes that it and its children held in each sixth of its time."""
+    samples = []
+    process = psutil.Popen(command)
+    while process.poll() is None:
+        with contextlib.suppress(psutil.NoSuchProcess):
+            samples.append(
+                sum(each.memory_info().rss for each in [process, *process.children(recursive=True)])
+            )
+        time.sleep(0.2)
+    if process.returncode:
+        raise subprocess.CalledProcessError(process.returncode, command)
+    return [round(float(part.max(initial=0)) / 1e9, 2) for part in np.array_split(np.array(samples), 6)]
+
+
+def hardware() -> str:
+    if torch.cuda.is_available():
+        return f"{torch.cuda.device_count()} x {torch.cuda.get_device_name()}, {default_precision('cuda')}"
+    threads = torch.get_num_threads()
+    name = torch.cpu.get_capabilities()["cpu_name"]
+    return f"{name}, {threads} core{'s' * (threads > 1)}, {default_precision('cpu')}"

@@ -1,0 +1,24 @@
+# The baseline with word matches, part of speech and term frequency.
+trainer:
+  max_epochs: 2
+data:
+  featurizer: {tags: [lemma, pos]}
+model:
+  reader:
+    class_path: qa_lightning.readers.WordReader
+    init_args:
+      embeddings:
+        - class_path: qa_lightning.nn.WordVectors
+      features:
+        - class_path: qa_lightning.nn.Matches
+        - class_path: qa_lightning.nn.Tag
+          init_args: {kind: pos}
+        - class_path: qa_lightning.nn.TermFrequency
+      encoder:
+        class_path: qa_lightning.nn.Recurrent
+        init_args: {cell: gru}
+      attention:
+        - class_path: qa_lightning.nn.DotAttention
+      head:
+        class_path: qa_lightning.nn.LinearHead
+      dropout: 0.1

@@ -1,0 +1,17 @@
+# The baseline's encoder under the attention and output layers of BiDAF.
+trainer:
+  max_epochs: 3
+model:
+  reader:
+    class_path: qa_lightning.readers.WordReader
+    init_args:
+      embeddings:
+        - class_path: qa_lightning.nn.WordVectors
+      encoder:
+        class_path: qa_lightning.nn.Recurrent
+        init_args: {cell: gru}
+      attention:
+        - class_path: qa_lightning.nn.BiDAFAttention
+      head:
+        class_path: qa_lightning.nn.BiDAFHead
+      dropout: 0.1

@@ -1,0 +1,24 @@
+# BiDAF as Seo et al. (2017) define it.
+trainer:
+  max_epochs: 3
+  callbacks:
+    - class_path: lightning.pytorch.callbacks.EMAWeightAveraging
+      init_args: {decay: 0.995}
+model:
+  reader:
+    class_path: qa_lightning.readers.WordReader
+    init_args:
+      embeddings:
+        - class_path: qa_lightning.nn.WordVectors
+        - class_path: qa_lightning.nn.CharacterCNN
+          init_args: {filters: [100], kernel: 5}
+      mixer:
+        class_path: qa_lightning.nn.Highway
+      encoder:
+        class_path: qa_lightning.nn.Recurrent
+        init_args: {cell: lstm}
+      attention:
+        - class_path: qa_lightning.nn.BiDAFAttention
+      head:
+        class_path: qa_lightning.nn.BiDAFHead
+      dropout: 0.1

@@ -1,0 +1,25 @@
+# The Dynamic Chunk Reader (Yu et al. 2016).
+trainer:
+  max_epochs: 3
+data:
+  featurizer: {tags: [lemma, pos, entity]}
+model:
+  reader:
+    class_path: qa_lightning.readers.WordReader
+    init_args:
+      embeddings:
+        - class_path: qa_lightning.nn.WordVectors
+      features:
+        - class_path: qa_lightning.nn.Matches
+        - class_path: qa_lightning.nn.Tag
+          init_args: {kind: pos}
+        - class_path: qa_lightning.nn.Tag
+          init_args: {kind: entity}
+      encoder:
+        class_path: qa_lightning.nn.Recurrent
+        init_args: {cell: gru}
+      attention:
+        - class_path: qa_lightning.nn.DotAttention
+      head:
+        class_path: qa_lightning.nn.ChunkHead
+      dropout: 0.1

@@ -1,0 +1,22 @@
+# R-Net (Wang et al. 2017).
+trainer:
+  max_epochs: 4
+model:
+  reader:
+    class_path: qa_lightning.readers.WordReader
+    init_args:
+      embeddings:
+        - class_path: qa_lightning.nn.WordVectors
+        - class_path: qa_lightning.nn.CharacterCNN
+      encoder:
+        class_path: qa_lightning.nn.Recurrent
+        init_args: {cell: gru, hidden: 75, layers: 3}
+      attention:
+        - class_path: qa_lightning.nn.MatchRecurrence
+          init_args: {hidden: 75, gated: true}
+        - class_path: qa_lightning.nn.SelfMatching
+          init_args: {hidden: 75}
+      head:
+        class_path: qa_lightning.nn.AnswerPointer
+        init_args: {hidden: 75, from_question: true}
+      dropout: 0.1

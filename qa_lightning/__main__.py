@@ -1,0 +1,3 @@
+from qa_lightning.cli import main
+
+main()
