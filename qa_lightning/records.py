@@ -1,5 +1,6 @@
 """The plain values that pass between layers. Offsets are half-open and count code points."""
 
+import zlib
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -10,6 +11,11 @@ if TYPE_CHECKING:
 
 # Parts of speech, entity types and dependency labels are numbered below this.
 TAG_VALUES = 128
+
+
+def lemma_id(lemma: str) -> int:
+    """A 32-bit number for a lemma, the same in every data set."""
+    return zlib.crc32(lemma.lower().encode()) - 2**31
 
 
 class UserError(ValueError):

@@ -17,5 +17,5 @@ def main(args: list[str]) -> None:
     parser.add_class_arguments(DataSettings, "data")
     for section in ("model", "trainer", "seed_everything", "checkpoint_seconds"):
         parser.add_argument(f"--{section}", type=dict | float, help=SUPPRESS)
-    Preparation(parser.instantiate_classes(parser.parse_args(args)).data).prepare()
+    Preparation(parser.instantiate(parser.parse_args(args)).data).prepare()
     note(f"The cache is in {cache_dir()}")

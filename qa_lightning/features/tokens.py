@@ -12,7 +12,6 @@ end to end:
     widened      (examples,) whether those tokens cover more than the answer's text
 """
 
-import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Literal
 
@@ -21,7 +20,7 @@ import numpy as np
 from qa_lightning.console import track
 from qa_lightning.features.cache import Array, Arrays, pack
 from qa_lightning.features.pipelines import blank_pipeline, load_pipeline
-from qa_lightning.records import TAG_VALUES, Example, UserError
+from qa_lightning.records import TAG_VALUES, Example, UserError, lemma_id
 
 if TYPE_CHECKING:
     from spacy.tokens import Doc
@@ -100,7 +99,7 @@ def _tagged(
     def column(doc: Doc, tag: TagName) -> Array:
         match tag:
             case "lemma":
-                return np.array([zlib.crc32(token.lemma_.lower().encode()) for token in doc], int)
+                return np.array([lemma_id(token.lemma_) for token in doc], int)
             case "pos":
                 return doc.to_array("POS").astype(int)
             case "entity":

@@ -61,7 +61,7 @@ def read_vectors(source: str, needed: Collection[str], frequent: int) -> dict[st
 
 def _read_text(lines: Iterable[str], name: str, needed: Collection[str], frequent: int) -> dict[str, Array]:
     vectors: dict[str, Array] = {}
-    width = 0
+    width = rank = 0
     try:
         for number, line in enumerate(track(lines, "Reading vectors"), 1):
             line = line.rstrip(" \r\n")
@@ -72,7 +72,8 @@ def _read_text(lines: Iterable[str], name: str, needed: Collection[str], frequen
             word, *numbers = line.rsplit(" ", width)
             if not width or len(numbers) < width or not _is_number(numbers[0]):
                 raise ValueError
-            if number <= frequent or word in needed:
+            rank += 1
+            if rank <= frequent or word in needed:
                 vectors.setdefault(word, vector := np.array(numbers, np.float32))
                 if not np.isfinite(vector).all():
                     raise ValueError

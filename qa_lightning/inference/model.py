@@ -20,7 +20,7 @@ from qa_lightning.features.cache import Arrays
 from qa_lightning.features.featurizer import Featurizer
 from qa_lightning.features.vocabulary import Vocabulary
 from qa_lightning.readers import Reader
-from qa_lightning.records import UserError
+from qa_lightning.records import Inputs, UserError
 from qa_lightning.storage import staged
 
 FORMAT = 1
@@ -105,9 +105,13 @@ def _assemble(
 ) -> Model:
     featurizer = Featurizer(**manifest["featurizer"] | {"tags": tuple(manifest["featurizer"]["tags"])})
     vocabulary = Vocabulary(arrays)
-    reader = _factories(manifest["reader"], trust)(describe_inputs(featurizer, vocabulary))
+    reader = build_reader(manifest["reader"], describe_inputs(featurizer, vocabulary), trust)
     reader.load_state_dict(weights)
     return Model(reader.eval(), manifest["reader"], featurizer, vocabulary, Decoder(**manifest["decoder"]))
+
+
+def build_reader(blueprint: dict[str, Any], inputs: Inputs, trust: Collection[str] = ()) -> Reader:
+    return _factories(blueprint, trust)(inputs)
 
 
 def _factories(value: Any, trust: Collection[str]) -> Any:

@@ -57,7 +57,7 @@ class GRUScan(torch.autograd.Function):
         return all_states[1:]
 
     @staticmethod
-    def backward(ctx: Any, d_states: Tensor) -> tuple[Tensor, Tensor, Tensor]:  # type: ignore[override]
+    def backward(ctx: Any, d_states: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         states, u = ctx.saved_tensors
         d_input, d_state = (u.new_empty(*d_states.shape[:3], u.shape[1]) for _ in range(2))
         d_h = torch.zeros_like(d_states[0])

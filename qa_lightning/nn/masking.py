@@ -66,5 +66,5 @@ class _Permute(torch.autograd.Function):
         return states.flatten(0, 1).index_select(0, order)
 
     @staticmethod
-    def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor, None, None]:  # type: ignore[override]
+    def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor, None, None]:
         return gradient.index_select(0, ctx.inverse).view(ctx.shape), None, None

@@ -36,7 +36,7 @@ class Monitor(Callback):
         self._questions += len(batch["window"]) * trainer.world_size
         self._seconds, self._clock = self._seconds + now - self._clock, now
         last = trainer.is_last_batch or trainer.global_step == trainer.max_steps
-        if len(self._losses) < trainer.log_every_n_steps and not last:
+        if len(self._losses) < trainer.log_every_n_steps and not last:  # type: ignore[attr-defined]
             return
         loss, rate = torch.stack(self._losses).mean().item(), self._questions / self._seconds
         self._losses, self._questions, self._seconds = [], 0, 0.0

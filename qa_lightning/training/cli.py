@@ -70,7 +70,7 @@ class FitCLI(LightningCLI):
             # A run must be able to find its files from any working directory.
             if (source := self.config.data[key]) and Path(source).expanduser().exists():
                 self.config.data[key] = str(Path(source).expanduser().resolve())
-        self.config_init = self.parser.instantiate_classes(self.config)
+        self.config_init = self.parser.instantiate(self.config)
         self.model, self.datamodule = self.config_init.model, self.config_init.data
         self.datamodule.seed = int(self.config.seed_everything)
 

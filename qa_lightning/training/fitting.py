@@ -19,7 +19,7 @@ from qa_lightning.training.callbacks import Checkpoints, Monitor, WholeCheckpoin
 from qa_lightning.training.cli import FitCLI
 from qa_lightning.training.csv_log import CSVLog
 from qa_lightning.training.runs import RUNS, Run, new_folder, newest_run
-from qa_lightning.training.tracking import tracked
+from qa_lightning.training.tracking import STEP, tracked
 from qa_lightning.training.trainer import as_list, is_main_process, leave_process_group, set_up_process
 
 
@@ -37,7 +37,7 @@ def fit(args: Sequence[str]) -> None:
 
     with _resuming(resumed) if resumed else _starting(cli) as run, tracked(run, explain=True) as tracker:
         tracker.config.update(settings, allow_val_change=True)
-        tracker.define_metric("*", step_metric="trainer/global_step")
+        tracker.define_metric("*", step_metric=STEP)
         _train(cli, run, [WandbLogger(experiment=tracker)], resume=resumed is not None)
     note(f"Finished. Score it with: qa test --run_dir {run.folder}")
     return None

@@ -2,6 +2,7 @@
 
 import itertools
 import json
+import os
 import secrets
 import shutil
 import time
@@ -64,7 +65,10 @@ class Run:
 
     def begin(self, configs: Sequence[str], config_text: str) -> None:
         write_text(self.config, config_text)
-        facts = {"format": FORMAT, "configs": configs, "started": time.time(), "id": secrets.token_hex(6)}
+        tracking_id = os.environ.get("WANDB_RUN_ID") or secrets.token_hex(
+            6
+        )  # A sweep's agent sets the first.
+        facts = {"format": FORMAT, "configs": configs, "started": time.time(), "id": tracking_id}
         write_text(self.folder / "run.json", json.dumps(facts, indent=2))
         if self.folder.resolve().parent != RUNS.resolve():
             _elsewhere().parent.mkdir(parents=True, exist_ok=True)
@@ -122,7 +126,7 @@ def new_folder(name: str) -> Path:
 def newest_run(configs: Sequence[str] = ()) -> Run:
     """The run last started from this working directory, among those that used all of these configs."""
     others = _elsewhere().read_text(encoding="utf-8").splitlines() if _elsewhere().exists() else []
-    runs = [run for folder in [*RUNS.glob("*"), *others] if (run := Run(Path(folder))).exists()]
+    runs = [run for run in map(Run, [*RUNS.glob("*"), *map(Path, others)]) if run.exists()]
     runs = [run for run in runs if set(configs) <= set(run.facts()["configs"])]
     if not runs:
         which = f" of {' and '.join(configs)}" if configs else ""

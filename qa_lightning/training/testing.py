@@ -38,7 +38,7 @@ def test(args: Sequence[str]) -> None:
     module = QAModule(lambda inputs: model.reader, replace(model.decoder, **decoder_changes))
     data = QADataModule(**_data_settings(options, run), featurizer=model.featurizer)
     data.vocabulary = model.vocabulary
-    trainer = Trainer(**with_machine_defaults(vars(parser.instantiate_classes(options).trainer)))
+    trainer = Trainer(**with_machine_defaults(vars(parser.instantiate(options).trainer)))
     if trainer.is_global_zero:
         note(f"Testing {source}")
     trainer.test(module, datamodule=data, verbose=False)
@@ -54,7 +54,11 @@ def test(args: Sequence[str]) -> None:
     home = run.folder if run else new_folder(f"test-{source.resolve().stem}")
     folder = home / "test" / dataset
     evaluation = save_test(
-        folder, data.dev.examples, module.answers, name=home.resolve().name, metrics_csv=run and run.metrics
+        folder,
+        data.dev.examples,
+        module.answers,
+        name=home.resolve().name,
+        metrics_csv=run.metrics if run else None,
     )
     print_scores(evaluation)
     note(f"Predictions, metrics and report.html are in {folder}")

@@ -12,8 +12,7 @@ from qa_lightning.analysis import VIEWS, Evaluation
 from qa_lightning.console import note
 from qa_lightning.training.runs import Run
 
-# The groups of first_word are words of the user's questions; all other views have fixed groups.
-CHARTED_VIEWS = [name for name, view in VIEWS.items() if view.groups]
+STEP = "trainer/global_step"
 _TIMEOUT_SECONDS = 15
 _TABLE_ROWS = 10_000  # W&B's limit
 
@@ -54,16 +53,21 @@ def _start(run: Run, mode: Any) -> wandb.Run:
         finish_timeout=4 * _TIMEOUT_SECONDS,
     )
     name = run.folder.resolve().name
-    resume = "allow" if mode == "online" else None
     return wandb.init(
         project=project_name(),
         id=run.facts()["id"],
         name=name,
         dir=run.folder,
         mode=mode,
-        resume=resume,
+        resume="allow" if mode == "online" else None,
         settings=settings,
     )
+
+
+def bar_charts() -> dict[str, tuple[str, str]]:
+    """The title and the value of each chart. A view without fixed groups would send words of the questions."""
+    charts = {name: (f"F1 by {view.title.lower()}", "f1") for name, view in VIEWS.items() if view.groups}
+    return charts | {"error_classes": ("Error classes, %", "share")}
 
 
 def log_test(tracker: wandb.Run, dataset: str, evaluation: Evaluation, *, examples: bool) -> None:
@@ -71,17 +75,12 @@ def log_test(tracker: wandb.Run, dataset: str, evaluation: Evaluation, *, exampl
     summary = evaluation.summary()
     logged: dict[str, Any] = {f"test/{name}": summary[name] for name in ("exact_match", "f1", "total")}
     logged["test/dataset"] = dataset
-    for view in CHARTED_VIEWS:
-        groups = summary["breakdown"][view].items()
-        rows = [[name, group["count"], group["exact_match"], group["f1"]] for name, group in groups]
-        table = wandb.Table(["group", "count", "exact_match", "f1"], rows)
-        logged[f"test/{view}"] = wandb.plot.bar(
-            table, "group", "f1", title=f"F1 by {VIEWS[view].title.lower()}"
+    tables = summary["breakdown"] | {"error_classes": summary["error_classes"]}
+    for name, (title, value) in bar_charts().items():
+        rows = [[group, scores["count"], scores[value]] for group, scores in tables[name].items()]
+        logged[f"test/{name}"] = wandb.plot.bar(
+            wandb.Table(["group", "count", value], rows), "group", value, title
         )
-    table = wandb.Table(
-        ["group", "share"], [[name, group["share"]] for name, group in summary["error_classes"].items()]
-    )
-    logged["test/error_classes"] = wandb.plot.bar(table, "group", "share", title="Error classes, %")
     if examples:
         worst = sorted(evaluation.results, key=lambda result: result.f1)[:_TABLE_ROWS]
         logged["test/examples"] = wandb.Table(

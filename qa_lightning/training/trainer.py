@@ -46,7 +46,7 @@ def set_up_process() -> None:
 
 def is_main_process() -> bool:
     """Known before Lightning has joined the processes, from the launcher's variables."""
-    return rank_zero_only.rank == 0 and os.environ.get("NODE_RANK", "0") == "0"
+    return getattr(rank_zero_only, "rank", 0) == 0 and os.environ.get("NODE_RANK", "0") == "0"
 
 
 def with_machine_defaults(settings: dict[str, Any]) -> dict[str, Any]:

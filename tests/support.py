@@ -1,0 +1,73 @@
+"""Paths and small builders that several test modules use."""
+
+import json
+import sys
+from pathlib import Path
+
+from qa_lightning.cli import main
+from qa_lightning.features.batches import Features
+from qa_lightning.features.cache import unpack
+from qa_lightning.features.featurizer import Featurizer
+from qa_lightning.features.tokens import tokenize
+from qa_lightning.features.vocabulary import Vocabulary, build_vocabulary
+from qa_lightning.records import Example, Gold
+
+ROOT = Path(__file__).parents[1]
+CONFIGS = ROOT / "configs"
+ROWS = sorted(path.stem for path in CONFIGS.glob("*.yaml"))
+SAMPLE = ROOT / "qa_lightning" / "sample"
+QA = [sys.executable, "-m", "qa_lightning"]
+# Random word vectors spare each test the loading of a pipeline.
+ON_SAMPLE = [
+    "--data.train",
+    SAMPLE / "train.json",
+    "--data.dev",
+    SAMPLE / "dev.json",
+    "--data.featurizer.vectors",
+    "null",
+]
+
+
+def words(*args):
+    return [str(arg) for arg in args]
+
+
+def qa(*args):
+    main(words(*args))
+
+
+def fit_args(row, *more):
+    """A short run of a row on the bundled sample."""
+    return words(
+        "fit",
+        "--config",
+        CONFIGS / f"{row}.yaml",
+        "--config",
+        CONFIGS / "overlays/smoke.yaml",
+        *ON_SAMPLE,
+        "--data.batch_size",
+        8,
+        *more,
+    )
+
+
+def read_json(path):
+    return json.loads(Path(path).read_text(encoding="utf-8"))
+
+
+def example(context, question="Who?", answer=None, id="q"):
+    return Example(id, question, context, None if answer is None else (Gold(answer, context.index(answer)),))
+
+
+def featurize(examples, **settings):
+    """Features and vocabulary for some examples, with random word vectors."""
+    featurizer = Featurizer(vectors=None, **settings)
+    tokens = tokenize(examples, featurizer.language, featurizer.pipeline, featurizer.tags)
+    arrays = build_vocabulary(
+        ["a", *unpack(tokens["words"])],
+        vectors=None,
+        frequent_words=0,
+        character_vectors=None,
+        ascii=featurizer.ascii,
+    )
+    return Features(tokens, featurizer, Vocabulary(arrays)), Vocabulary(arrays)
