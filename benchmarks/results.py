@@ -46,7 +46,7 @@ def main(row: str, *overlays: str) -> None:
         "hardware": hardware(),
         "commit": commit,
         "command": " ".join(["qa", *fit]),
-        "peak_gigabytes_by_sixth": memory,
+        "gigabytes_by_sixth_of_the_run": memory,
         "human_agreement": human_agreement([result.example for result in evaluation.results]),
         "first_word": {
             word: [group["exact_match"], group["f1"]]

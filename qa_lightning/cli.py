@@ -29,5 +29,9 @@ def main(args: Sequence[str] | None = None) -> None:
     verb = parser.parse_args(args[:1] or ["--help"]).verb
     try:
         importlib.import_module(f"qa_lightning.commands.{verb}").main(args[1:])
+    except KeyboardInterrupt:
+        raise SystemExit(130) from None
+    except BrokenPipeError:  # As in `qa score --json | head`.
+        raise SystemExit(1) from None
     except (UserError, OSError) as error:
         raise SystemExit(f"qa {verb}: {error}") from None

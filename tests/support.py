@@ -1,8 +1,11 @@
 """Paths and small builders that several test modules use."""
 
+import csv
 import json
 import sys
 from pathlib import Path
+
+import pytest
 
 from qa_lightning.cli import main
 from qa_lightning.features.batches import Features
@@ -71,3 +74,15 @@ def featurize(examples, **settings):
         ascii=featurizer.ascii,
     )
     return Features(tokens, featurizer, Vocabulary(arrays)), Vocabulary(arrays)
+
+
+def rows_of(run):
+    with (run / "metrics.csv").open() as file:
+        return list(csv.DictReader(file))
+
+
+def refusal(*args):
+    with pytest.raises(SystemExit) as exit_info:
+        qa(*args)
+    assert len(str(exit_info.value).splitlines()) == 1
+    return str(exit_info.value)

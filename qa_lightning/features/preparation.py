@@ -83,7 +83,11 @@ class Preparation:
         self.check("train")
         self.check("dev")
         self.tokens("train_sample")
-        note(f"word table: {len(self.vocabulary.arrays['vectors']):,} vectors")
+        tokens = self.tokens("train")
+        has_vector = self.vocabulary.rows(unpack(tokens["words"])) < len(self.vocabulary)
+        note(
+            f"word table: {len(self.vocabulary):,} vectors, for {has_vector[tokens['word']].mean():.1%} of training tokens"
+        )
 
     def check(self, split: Split) -> None:
         tokens, featurizer = self.tokens(split), self.settings.featurizer

@@ -36,6 +36,10 @@ class Vocabulary:
     def _rows(self) -> dict[str, int]:
         return {word: row for row, word in enumerate(unpack(self.arrays["words"]))}
 
+    def __len__(self) -> int:
+        """The number of words with a vector of their own."""
+        return len(self._rows)
+
     def rows(self, words: Sequence[str]) -> Array:
         """Each word's row among the vectors: its own, its lower case's, or a random one."""
         known = self._rows

@@ -128,7 +128,7 @@ def _factories(value: Any, trust: Collection[str]) -> Any:
     try:
         part = resolve_name(path)
     except (ImportError, AttributeError) as error:
-        raise UserError(f"Cannot import {path} ({error}). Is its folder on PYTHONPATH?") from None
+        raise UserError(f"Cannot import {path} ({error}). Is it in this folder or on PYTHONPATH?") from None
     if not (isinstance(part, type) and issubclass(part, nn.Module)):
         raise UserError(f"{path} is not a part of a reader.")
     return partial(

@@ -79,7 +79,7 @@ class FitCLI(LightningCLI):
 
     def settings(self) -> dict[str, Any]:
         """The whole config with its defaults filled in, less the options that only pick the run folder."""
-        settings = yaml.safe_load(self.parser.dump(self.config, skip_none=False))
+        settings = yaml.safe_load(self.parser.dump(self.config, skip_unset=False))
         return {key: value for key, value in settings.items() if key not in _RUN_OPTIONS}
 
     def config_names(self) -> list[str]:

@@ -26,30 +26,21 @@ class TrainingLoader:
     def __init__(self, features: Features, settings: DataSettings, trainer: Trainer, seed: int) -> None:
         self.features, self.settings, self.trainer, self.seed = features, settings, trainer, seed
         self.chosen = np.flatnonzero(trainable(features.tokens, features.windows)[features.windows.example])
-        self.position = {"epoch": -1, "served": 0}
 
     def __len__(self) -> int:
         return -(-len(self.chosen) // self.settings.batch_size)
 
     def __iter__(self) -> Iterator[Batch]:
         epoch, rank = self.trainer.current_epoch, self.trainer.global_rank
-        if self.position["epoch"] != epoch:
-            self.position = {"epoch": epoch, "served": 0}
+        done = self.trainer.fit_loop.epoch_loop.batch_progress.current.processed  # Not 0 when a run resumes.
         size, together = self.settings.batch_size, self.settings.questions_together
         batches = training_batches(
             self.features.windows, self.chosen, size, together, seed=self.seed, epoch=epoch
         )
-        for batch in batches[self.position["served"] :]:
-            self.position["served"] += 1
+        for batch in batches[done:]:
             # Every process must take every step, even where a batch has too few windows to go round.
             shares = np.array_split(batch, min(self.trainer.world_size, len(batch)))
             yield self.features.batch(shares[rank % len(shares)])
-
-    def state_dict(self) -> dict[str, int]:
-        return dict(self.position)
-
-    def load_state_dict(self, state: dict[str, int]) -> None:
-        self.position = dict(state)
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Any
 
 import yaml
-from lightning import Trainer
 from lightning.pytorch.loggers import WandbLogger
 
 from qa_lightning.console import note
@@ -15,12 +14,18 @@ from qa_lightning.corpus import dump_squad
 from qa_lightning.inference.model import Model, load_checkpoint
 from qa_lightning.records import UserError
 from qa_lightning.storage import write_text
-from qa_lightning.training.callbacks import Checkpoints, Monitor, WholeCheckpointIO
+from qa_lightning.training.callbacks import Checkpoints, MemoryRelease, Monitor, WholeCheckpointIO
 from qa_lightning.training.cli import FitCLI
 from qa_lightning.training.csv_log import CSVLog
 from qa_lightning.training.runs import RUNS, Run, new_folder, newest_run
 from qa_lightning.training.tracking import STEP, tracked
-from qa_lightning.training.trainer import as_list, is_main_process, leave_process_group, set_up_process
+from qa_lightning.training.trainer import (
+    as_list,
+    build_trainer,
+    is_main_process,
+    leave_process_group,
+    set_up_process,
+)
 
 
 def fit(args: Sequence[str]) -> None:
@@ -127,10 +132,21 @@ def _train(cli: FitCLI, run: Run, loggers: list[WandbLogger], *, resume: bool) -
         *loggers,
         *as_list(settings["logger"]),
     ]
-    settings["callbacks"] += [Monitor(), Checkpoints(run.checkpoint, cli.config.checkpoint_seconds, entry)]
+    settings["callbacks"] += [
+        Monitor(),
+        MemoryRelease(),
+        Checkpoints(run.checkpoint, cli.config.checkpoint_seconds, entry),
+    ]
     settings["plugins"] = [WholeCheckpointIO(), *as_list(settings["plugins"])]
-    trainer = Trainer(**settings)
-    trainer.fit(module, datamodule=data, ckpt_path=run.checkpoint if checkpoint else None, weights_only=True)
+    trainer = build_trainer(settings)
+    try:
+        trainer.fit(
+            module, datamodule=data, ckpt_path=run.checkpoint if checkpoint else None, weights_only=True
+        )
+    except SystemExit:  # Lightning's answer to Ctrl-C and SIGTERM, the latter with a status of success.
+        raise SystemExit(
+            f"Interrupted. Go on with: qa fit --resume {run.folder}" if trainer.is_global_zero else 1
+        ) from None
     trainer.save_checkpoint(run.checkpoint, weights_only=False)
     if trainer.is_global_zero:
         if data.preparation.holds_out:

@@ -79,7 +79,12 @@ class QAModule(LightningModule):
         torch.manual_seed(hash((self.data.seed, self.current_epoch, batch_index, self.global_rank)))
 
     def training_step(self, batch: Batch, batch_index: int) -> Tensor:
-        loss = -self.reader(batch).log_probability(*batch["answer"].unbind(1)).mean()
+        scores = self.reader(batch)
+        if self.global_step == 0:
+            self.decoder.candidates(
+                scores
+            )  # A decoder that cannot read them says so now, not an epoch later.
+        loss = -scores.log_probability(*batch["answer"].unbind(1)).mean()
         if not loss.isfinite():
             raise UserError(
                 f"The loss became {loss.item()} at step {self.global_step}. "

@@ -3,12 +3,17 @@
 from collections.abc import Callable, Iterable
 from typing import Any
 
+import torch
 from torch import Tensor
-from torch.optim import AdamW, Muon, Optimizer
+from torch.optim import AdamW
+
+from qa_lightning.machine import has_bf16
 
 
-class MuonAdamW(Optimizer):
-    """Muon for matrices and AdamW for the rest, as one optimiser with one learning rate.
+class MuonAdamW(AdamW):
+    """Muon for matrices and AdamW for the rest, with one learning rate.
+
+    torch's own Muon takes only matrices, and computes in bf16 even where that is a hundred times slower.
 
     Args:
         lr: The peak learning rate.
@@ -17,38 +22,42 @@ class MuonAdamW(Optimizer):
     """
 
     def __init__(
-        self,
-        params: Iterable[dict[str, Any]],
-        lr: float = 0.003,
-        weight_decay: float = 0.05,
-        momentum: float = 0.9,
+        self, params: Iterable[Any], lr: float = 0.003, weight_decay: float = 0.05, momentum: float = 0.9
     ) -> None:
-        super().__init__(params, {"lr": lr, "weight_decay": weight_decay})
-        matrices, others = (
-            [
-                group | {"params": [p for p in group["params"] if _is_matrix(p) == wanted]}
-                for group in self.param_groups
-            ]
-            for wanted in (True, False)
-        )
-        self.parts = [
-            Muon(matrices, momentum=momentum, adjust_lr_fn="match_rms_adamw"),
-            AdamW(others, betas=(0.9, 0.99), fused=True),
-        ]
-        self.param_groups = [group for part in self.parts for group in part.param_groups]
+        super().__init__(params, lr, betas=(0.9, 0.99), weight_decay=weight_decay)
+        self.momentum = momentum
 
-    def step(self, closure: Callable[[], float] | None = None) -> float | None:  # type: ignore[override]
+    def step(self, closure: Callable[[], Any] | None = None) -> Any:
         loss = closure() if closure else None
-        groups = iter(self.param_groups)
-        for part in self.parts:
-            # Loading a checkpoint replaces the groups and the state, so the parts are handed them anew.
-            part.param_groups, part.state = [next(groups) for _ in part.param_groups], self.state
-            part.step()
+        for group in self.param_groups:
+            for weight in group["params"]:
+                if weight.grad is not None and weight.ndim == 2 and min(weight.shape) > 2:
+                    self._muon_step(weight, weight.grad, group["lr"], group["weight_decay"])
+                    weight.grad = None  # So that AdamW passes it over.
+        super().step()
         return loss
 
+    @torch.no_grad()
+    def _muon_step(self, weight: Tensor, gradient: Tensor, lr: float, weight_decay: float) -> None:
+        state = self.state[weight]
+        if not state:
+            state.update(step=torch.tensor(0.0), mean=torch.zeros_like(weight))  # AdamW expects a step.
+        direction = gradient.lerp(state["mean"].lerp_(gradient, 1 - self.momentum), self.momentum)
+        # This scale gives the update the size of a typical AdamW update.
+        scale = 0.2 * max(weight.shape) ** 0.5
+        weight.mul_(1 - lr * weight_decay).sub_(_orthogonalize(direction), alpha=lr * scale)
 
-def _is_matrix(parameter: Tensor) -> bool:
-    return parameter.ndim == 2 and min(parameter.shape) > 2
+
+def _orthogonalize(matrix: Tensor) -> Tensor:
+    """Five Newton-Schulz steps, which bring all singular values near 1."""
+    if matrix.shape[0] > matrix.shape[1]:
+        return _orthogonalize(matrix.T).T
+    x = matrix.bfloat16() if has_bf16(matrix.device.type) else matrix
+    x = x / x.norm().clamp(min=1e-7)
+    for _ in range(5):
+        gram = x @ x.T
+        x = torch.addmm(x, torch.addmm(gram, gram, gram, beta=-4.775, alpha=2.0315), x, beta=3.4445)
+    return x
 
 
 def learning_rate_factor(step: int, *, total: int, warmup_steps: int, decay_share: float) -> float:

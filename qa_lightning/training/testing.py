@@ -21,6 +21,7 @@ from qa_lightning.training.runs import Run, new_folder, newest_run
 from qa_lightning.training.tracking import log_test, tracked
 from qa_lightning.training.trainer import (
     TRAINER_DEFAULTS,
+    build_trainer,
     leave_process_group,
     set_up_process,
     with_machine_defaults,
@@ -38,7 +39,7 @@ def test(args: Sequence[str]) -> None:
     module = QAModule(lambda inputs: model.reader, replace(model.decoder, **decoder_changes))
     data = QADataModule(**_data_settings(options, run), featurizer=model.featurizer)
     data.vocabulary = model.vocabulary
-    trainer = Trainer(**with_machine_defaults(vars(parser.instantiate(options).trainer)))
+    trainer = build_trainer(with_machine_defaults(vars(parser.instantiate(options).trainer)))
     if trainer.is_global_zero:
         note(f"Testing {source}")
     trainer.test(module, datamodule=data, verbose=False)

@@ -40,8 +40,12 @@ def tracked(run: Run, *, explain: bool) -> Iterator[wandb.Run]:
         )
     elif explain and not tracker.disabled:
         note(f"W&B: {tracker.url}")
-    with tracker:
+    exit_code = 1
+    try:
         yield tracker
+        exit_code = 0
+    finally:
+        tracker.finish(exit_code)
 
 
 def _start(run: Run, mode: Any) -> wandb.Run:

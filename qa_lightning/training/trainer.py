@@ -4,14 +4,18 @@ import logging
 import os
 import sys
 import warnings
+from pathlib import Path
 from typing import Any
 
 import torch
+from lightning import Trainer
 from lightning.pytorch.accelerators import CUDAAccelerator, MPSAccelerator
 from lightning.pytorch.callbacks import ProgressBar, RichProgressBar
 from lightning.pytorch.utilities import rank_zero_only
+from lightning.pytorch.utilities.exceptions import MisconfigurationException
 
 from qa_lightning.machine import default_precision, tune_process
+from qa_lightning.records import UserError
 
 TRAINER_DEFAULTS = {
     "enable_checkpointing": False,
@@ -23,6 +27,8 @@ TRAINER_DEFAULTS = {
 _NOISE = [
     ".*is smaller than the logging interval.*",
     ".*LeafSpec.*",
+    ".*your dataloader is not resumable.*",  # It finds its place by the trainer's progress.
+    ".*WeightAveraging doesn't support sharding.*",
     ".*It is recommended to use .*sync_dist=True.*",
     ".*LightningCLI's args parameter is intended.*",
 ]
@@ -38,6 +44,7 @@ class _ProgressBar(RichProgressBar):
 def set_up_process() -> None:
     """Tune the process, and silence what Lightning says that no user can act on."""
     tune_process()
+    sys.path.append(str(Path.cwd()))  # For the user's own parts; last, so that it shadows no package.
     for name in ("lightning.pytorch", "lightning.fabric"):
         logging.getLogger(name).setLevel(logging.WARNING)
     for message in _NOISE:
@@ -65,6 +72,13 @@ def with_machine_defaults(settings: dict[str, Any]) -> dict[str, Any]:
         "enable_progress_bar": any(isinstance(callback, ProgressBar) for callback in callbacks),
         "callbacks": callbacks,
     }
+
+
+def build_trainer(settings: dict[str, Any]) -> Trainer:
+    try:
+        return Trainer(**settings)
+    except (MisconfigurationException, ValueError) as error:
+        raise UserError(" ".join(str(error).split())) from None
 
 
 def as_list(setting: Any) -> list[Any]:
