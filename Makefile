@@ -1,0 +1,57 @@
+PYTHON ?= python3
+ROW ?= bidaf_cnn
+BIN := .venv/bin
+PIPELINE := en_core_web_lg
+CONDA := $(firstword $(foreach tool,micromamba mamba conda,$(shell command -v $(tool))))
+SAMPLE := --data.train qa_lightning/sample/train.json --data.dev qa_lightning/sample/dev.json
+ALLENNLP := benchmarks/.peers/allennlp
+
+.PHONY: setup demo train test results bench
+
+setup: .venv/.installed .venv/.pipeline
+
+demo: setup
+	$(BIN)/qa fit --config configs/bidaf_cnn.yaml $(SAMPLE) --data.batch_size 16 --trainer.max_epochs 8
+	$(BIN)/qa test
+
+train: setup
+	$(BIN)/qa fit --config configs/$(ROW).yaml
+	$(BIN)/qa test --config configs/$(ROW).yaml
+
+test: setup
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	OMP_NUM_THREADS=1 $(BIN)/pytest -q --numprocesses 2 --dist loadfile
+
+results: setup
+	$(BIN)/python -m benchmarks.results $(ROW) $(OVERLAY)
+	$(BIN)/python -m benchmarks.table
+
+bench: setup $(ALLENNLP)/.installed
+	$(BIN)/python -m benchmarks.speed $(ALLENNLP)/bin/python
+
+.venv/.installed: pyproject.toml constraints.txt
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable ".[dashboard,dev]"
+	touch $@
+
+# conda-forge's package is the same plain Python package that `spacy download` gets.
+.venv/.pipeline: | .venv/.installed
+ifdef CONDA
+	rm -rf .venv/download
+	$(CONDA) create --quiet --yes --prefix $(CURDIR)/.venv/download --override-channels --channel conda-forge \
+		--no-deps spacy-model-$(PIPELINE)
+	find .venv/download -type d -name '$(PIPELINE)*' -prune -exec cp -R {} .venv/lib/python3*/site-packages \;
+	rm -rf .venv/download
+else
+	$(BIN)/python -m spacy download $(PIPELINE)
+endif
+	touch $@
+
+$(ALLENNLP)/.installed:
+	$(or $(CONDA),$(error AllenNLP needs Python 3.9, which comes from conda-forge: install micromamba)) create --quiet \
+		--yes --prefix $(CURDIR)/$(ALLENNLP) --override-channels --channel conda-forge python=3.9 pip
+	$(ALLENNLP)/bin/pip install --quiet allennlp-models==2.10.1 'numpy<1.24' 'pydantic<1.9' 'typing_extensions<4.6'
+	touch $@
