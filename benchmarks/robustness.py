@@ -22,7 +22,10 @@ QUIET = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
 def kills(scratch: Path) -> bool:
     """Each trial starts with an empty cache, and ends with the weights of an unbroken run or fails."""
     os.environ["QA_CACHE_DIR"] = str(cache := scratch / "cache")
-    commands = {"prepare": [*QA, "prepare", *CONFIG], "fit": [*QA, *FIT, "--resume", str(run := scratch / "run")]}
+    commands = {
+        "prepare": [*QA, "prepare", *CONFIG],
+        "fit": [*QA, *FIT, "--resume", str(run := scratch / "run")],
+    }
     durations = {}
     for verb, command in commands.items():
         shutil.rmtree(cache, ignore_errors=True)
@@ -44,7 +47,10 @@ def kills(scratch: Path) -> bool:
             state = "a checkpoint" if (run / "checkpoints/last.ckpt").exists() else "no checkpoint"
         finished = subprocess.run(commands["fit"], **QUIET).returncode == 0
         outcomes.append(finished and (run / "model/weights.safetensors").read_bytes() == unbroken)
-        print(f"{verb} killed at {moment:.1f} s with {state}: {'same weights' if outcomes[-1] else 'FAILED'}", flush=True)
+        print(
+            f"{verb} killed at {moment:.1f} s with {state}: {'same weights' if outcomes[-1] else 'FAILED'}",
+            flush=True,
+        )
     return all(outcomes)
 
 
@@ -59,7 +65,16 @@ def nodes(scratch: Path) -> bool:
         options = f"--config configs/overlays/distributed.yaml --trainer.num_nodes 2 --trainer.max_epochs 1 --run_dir {scratch}/{launch}"
         processes = [
             subprocess.Popen(
-                [sys.executable, *torchrun, "--node-rank", str(node), "-m", "qa_lightning", *FIT, *options.split()],
+                [
+                    sys.executable,
+                    *torchrun,
+                    "--node-rank",
+                    str(node),
+                    "-m",
+                    "qa_lightning",
+                    *FIT,
+                    *options.split(),
+                ],
                 env=os.environ | {"QA_CACHE_DIR": str(scratch / f"cache-{node}"), "GLOO_SOCKET_IFNAME": "lo"},
                 **QUIET,
             )

@@ -29,10 +29,15 @@ def seconds(*args: object, repeats: int = 3) -> float:
 def main(allennlp_python: str, scratch: Path) -> None:
     os.environ["QA_CACHE_DIR"] = str(scratch / "cache")
     train, dev, run = fetch("train-v1.1.json"), fetch("dev-v1.1.json"), scratch / "run"
-    times = {"prepare, cold": seconds("prepare", *CONFIG, repeats=1), "prepare, warm": seconds("prepare", *CONFIG)}
+    times = {
+        "prepare, cold": seconds("prepare", *CONFIG, repeats=1),
+        "prepare, warm": seconds("prepare", *CONFIG),
+    }
 
     peer = subprocess.check_output([allennlp_python, "benchmarks/allennlp_bidaf.py", train], text=True)
-    short = f"--trainer.max_epochs {EPOCHS} --trainer.limit_train_batches {STEPS} --trainer.limit_val_batches 5"
+    short = (
+        f"--trainer.max_epochs {EPOCHS} --trainer.limit_train_batches {STEPS} --trainer.limit_val_batches 5"
+    )
     memory = run_measured([*QA, "fit", *CONFIG, *short.split(), "--run_dir", str(run)])
     with (run / "metrics.csv").open() as file:
         rates = [row["train/questions_per_second"] for row in csv.DictReader(file)]

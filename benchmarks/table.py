@@ -62,7 +62,13 @@ def rows() -> str:
         if not (result := load(name)):
             return [UNMEASURED, "", "", "", ""]
         scores = pair(result["exact_match"], result["f1"])
-        return [scores, result["epochs"], round(result["minutes"]), f"{result['parameters'] / 1e6:.2f}M", result["hardware"]]
+        return [
+            scores,
+            result["epochs"],
+            round(result["minutes"]),
+            f"{result['parameters'] / 1e6:.2f}M",
+            result["hardware"],
+        ]
 
     baseline = load("baseline")
     return table(
@@ -91,7 +97,10 @@ def comparisons() -> str:
 
     return table(
         ["Change", "Compared", "F1 difference (95% interval)", "Verdict"],
-        *([title, f"`{changed}` with `{control}`", *cells(changed, control)] for title, changed, control in COMPARISONS),
+        *(
+            [title, f"`{changed}` with `{control}`", *cells(changed, control)]
+            for title, changed, control in COMPARISONS
+        ),
     )
 
 
@@ -100,7 +109,10 @@ def first_words() -> str:
     return table(
         ["EM / F1", *FIRST_WORD_PUBLISHED],
         ["Report", *FIRST_WORD_PUBLISHED.values()],
-        ["Ours", *(pair(*result["first_word"][word]) if result else UNMEASURED for word in FIRST_WORD_PUBLISHED)],
+        [
+            "Ours",
+            *(pair(*result["first_word"][word]) if result else UNMEASURED for word in FIRST_WORD_PUBLISHED),
+        ],
     )
 
 

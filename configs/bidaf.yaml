@@ -1,6 +1,6 @@
 # The baseline's encoder under the attention and output layers of BiDAF.
 trainer:
-  max_epochs: 3
+  max_epochs: 6
 model:
   reader:
     class_path: qa_lightning.readers.WordReader
@@ -14,4 +14,4 @@ model:
         - class_path: qa_lightning.nn.BiDAFAttention
       head:
         class_path: qa_lightning.nn.BiDAFHead
-      dropout: 0.1
+      dropout: 0.2

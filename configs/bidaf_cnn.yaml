@@ -1,6 +1,6 @@
 # BiDAF with a character CNN: the final model of Wijaya and Grabowsky's report.
 trainer:
-  max_epochs: 3
+  max_epochs: 6
 data:
   featurizer: {ascii: true}
 model:
@@ -17,4 +17,4 @@ model:
         - class_path: qa_lightning.nn.BiDAFAttention
       head:
         class_path: qa_lightning.nn.BiDAFHead
-      dropout: 0.1
+      dropout: 0.2

@@ -1,6 +1,6 @@
 # BiDAF with word matches, part of speech and term frequency.
 trainer:
-  max_epochs: 3
+  max_epochs: 6
 data:
   featurizer: {tags: [lemma, pos]}
 model:
@@ -21,4 +21,4 @@ model:
         - class_path: qa_lightning.nn.BiDAFAttention
       head:
         class_path: qa_lightning.nn.BiDAFHead
-      dropout: 0.1
+      dropout: 0.2

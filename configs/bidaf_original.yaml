@@ -1,6 +1,6 @@
 # BiDAF as Seo et al. (2017) define it.
 trainer:
-  max_epochs: 3
+  max_epochs: 6
   callbacks:
     - class_path: lightning.pytorch.callbacks.EMAWeightAveraging
       init_args: {decay: 0.995}
@@ -21,4 +21,4 @@ model:
         - class_path: qa_lightning.nn.BiDAFAttention
       head:
         class_path: qa_lightning.nn.BiDAFHead
-      dropout: 0.1
+      dropout: 0.2

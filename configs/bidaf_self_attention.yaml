@@ -1,6 +1,6 @@
 # BiDAF with three encoder layers and R-Net's self-matching before the modelling layer.
 trainer:
-  max_epochs: 3
+  max_epochs: 6
 model:
   reader:
     class_path: qa_lightning.readers.WordReader
@@ -15,4 +15,4 @@ model:
         - class_path: qa_lightning.nn.SelfMatching
       head:
         class_path: qa_lightning.nn.BiDAFHead
-      dropout: 0.1
+      dropout: 0.2

@@ -3,7 +3,6 @@
 import ctypes
 import os
 import platform
-from functools import cache
 from typing import Literal
 
 import torch
@@ -31,22 +30,12 @@ def has_bf16(device_type: str) -> bool:
 
 def tune_process() -> None:
     """Settings for a process that the `qa` command owns. Importing the package never applies them."""
-    # oneDNN compiles a kernel for each shape. Keeping them saves time, but each pins a spot of the heap.
-    os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "512")
-    os.environ.setdefault("LRU_CACHE_CAPACITY", "32")
-    if libc := _glibc():
+    # oneDNN keeps a kernel for each shape that it has seen, and these scatter the heap over gigabytes.
+    for variable in ("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY"):
+        os.environ.setdefault(variable, "32")
+    if platform.libc_ver()[0] == "glibc":
         # By default, large buffers go back to the kernel after each step and are faulted in anew.
+        libc = ctypes.CDLL(None)
         libc.mallopt(_M_TRIM_THRESHOLD, 2**31 - 1)
         libc.mallopt(_M_MMAP_THRESHOLD, 2**31 - 1)
     torch.set_flush_denormal(True)
-
-
-def release_memory() -> None:
-    """Give the heap's free pages back. Left alone, the gaps between long-lived blocks grow to gigabytes."""
-    if libc := _glibc():
-        libc.malloc_trim(0)
-
-
-@cache
-def _glibc() -> ctypes.CDLL | None:
-    return ctypes.CDLL(None) if platform.libc_ver()[0] == "glibc" else None

@@ -11,12 +11,10 @@ from lightning.pytorch.plugins.io import TorchCheckpointIO
 from torch import Tensor
 
 from qa_lightning.console import note
-from qa_lightning.machine import release_memory
 from qa_lightning.records import UserError
 from qa_lightning.storage import staged
 
 _NOTE_SECONDS = 30
-_RELEASE_STEPS = 40
 
 
 class Monitor(Callback):
@@ -104,14 +102,6 @@ class Checkpoints(Callback):
                 f"The weights are no longer finite at step {trainer.global_step}. Try a lower learning rate."
             )
         checkpoint["qa_lightning"] = self.entry()
-
-
-class MemoryRelease(Callback):
-    """Keeps the process's memory flat, at the price of faulting pages in again now and then."""
-
-    def on_train_batch_start(self, trainer: Trainer, module: LightningModule, batch: Any, index: int) -> None:
-        if index % _RELEASE_STEPS == 0:
-            release_memory()
 
 
 class WholeCheckpointIO(TorchCheckpointIO):

@@ -14,7 +14,7 @@ from qa_lightning.corpus import dump_squad
 from qa_lightning.inference.model import Model, load_checkpoint
 from qa_lightning.records import UserError
 from qa_lightning.storage import write_text
-from qa_lightning.training.callbacks import Checkpoints, MemoryRelease, Monitor, WholeCheckpointIO
+from qa_lightning.training.callbacks import Checkpoints, Monitor, WholeCheckpointIO
 from qa_lightning.training.cli import FitCLI
 from qa_lightning.training.csv_log import CSVLog
 from qa_lightning.training.runs import RUNS, Run, new_folder, newest_run
@@ -134,7 +134,6 @@ def _train(cli: FitCLI, run: Run, loggers: list[WandbLogger], *, resume: bool) -
     ]
     settings["callbacks"] += [
         Monitor(),
-        MemoryRelease(),
         Checkpoints(run.checkpoint, cli.config.checkpoint_seconds, entry),
     ]
     settings["plugins"] = [WholeCheckpointIO(), *as_list(settings["plugins"])]

@@ -44,7 +44,7 @@ def test_overlays_change_only_what_they_name(overlay, workdir):
     encoder = config["model"]["reader"]["init_args"]["encoder"]["init_args"]
     assert (encoder["cell"], config["data"]["featurizer"]["ascii"]) == ("gru", True)
     assert encoder["layers"] == (3 if overlay == "deep_encoder" else 1)
-    assert config["model"]["reader"]["init_args"]["dropout"] == (0.2 if overlay == "report" else 0.1)
+    assert (config["model"]["optimizer"]["class_path"] == "torch.optim.Adam") == (overlay == "report")
 
 
 def test_a_reader_learns_its_training_set_through_windows(workdir):
