@@ -1,4 +1,4 @@
-"""Trains one row on SQuAD, tests it, and writes results/<row>.json: `python -m benchmarks.results ROW [OVERLAY]`."""
+"""Trains and tests a row, for results/<row>.json: `python -m benchmarks.results ROW [OVERLAY]`."""
 
 import json
 import subprocess

@@ -15,7 +15,7 @@ from benchmarks.measuring import QA
 
 KILLS, LAUNCHES = 20, 5
 CONFIG = ["--config", "configs/bidaf_cnn.yaml", "--data.train", "qa_lightning/sample/train.json"]
-FIT = ["fit", *CONFIG, "--data.batch_size", "8", "--checkpoint_seconds", "1"]
+FIT = ["fit", *CONFIG, "--data.batch_size", "8", "--trainer.max_epochs", "2", "--checkpoint_seconds", "1"]
 QUIET = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
 
 
@@ -62,7 +62,7 @@ def nodes(scratch: Path) -> bool:
             probe.bind(("127.0.0.1", 0))
             port = probe.getsockname()[1]
         torchrun = f"-m torch.distributed.run --nnodes 2 --master-addr 127.0.0.1 --master-port {port}".split()
-        options = f"--config configs/overlays/distributed.yaml --trainer.num_nodes 2 --trainer.max_epochs 1 --run_dir {scratch}/{launch}"
+        options = f"-c configs/overlays/distributed.yaml --trainer.num_nodes 2 --run_dir {scratch}/{launch}"
         processes = [
             subprocess.Popen(
                 [

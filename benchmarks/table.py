@@ -75,8 +75,8 @@ def rows() -> str:
         ["Config", "Published EM / F1", "Our EM / F1", "Epochs", "Minutes", "Parameters", "Hardware"],
         *([f"`{name}`", published, *cells(name)] for name, published in PUBLISHED.items()),
     ) + (
-        f"\n\nHuman agreement on the dev file is {pair(*baseline['human_agreement'])}. With start and end chosen "
-        f"separately, as in its report, `baseline` scores {pair(*baseline['separate_argmax'])}."
+        f"\n\nHuman agreement on the dev file is {pair(*baseline['human_agreement'])}. With start and end "
+        f"chosen separately, as in its report, `baseline` scores {pair(*baseline['separate_argmax'])}."
     )
 
 

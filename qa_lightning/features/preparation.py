@@ -62,7 +62,7 @@ class DataSettings:
 
 
 class Preparation:
-    """The splits and the vocabulary of some settings, each built at first need and then read from the cache."""
+    """The splits and the vocabulary, each built at first need and then read from the cache."""
 
     def __init__(self, settings: DataSettings) -> None:
         self.settings = settings
@@ -85,9 +85,8 @@ class Preparation:
         self.tokens("train_sample")
         tokens = self.tokens("train")
         has_vector = self.vocabulary.rows(unpack(tokens["words"])) < len(self.vocabulary)
-        note(
-            f"word table: {len(self.vocabulary):,} vectors, for {has_vector[tokens['word']].mean():.1%} of training tokens"
-        )
+        covered = has_vector[tokens["word"]].mean()
+        note(f"word table: {len(self.vocabulary):,} vectors, for {covered:.1%} of training tokens")
 
     def check(self, split: Split) -> None:
         tokens, featurizer = self.tokens(split), self.settings.featurizer

@@ -1,4 +1,4 @@
-"""A trained reader with all that it needs, and the folder that holds it. Nothing in the folder is a pickle."""
+"""A trained reader with all that it needs, and the folder that holds it. The folder holds no pickle."""
 
 import json
 from collections.abc import Collection

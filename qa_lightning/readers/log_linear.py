@@ -68,7 +68,7 @@ class LogLinearReader(Reader):
         )
 
     def _weigh(self, groups: list[list[Feature]]) -> list[Tensor]:
-        """Each group's summed weights. One look-up serves all, as each would make a gradient of the table's size."""
+        """Each group's summed weights. One look-up serves all, as each makes a table-sized gradient."""
         keys = [
             [mix(torch.tensor(100 * group + kind), *feature) for kind, feature in enumerate(features)]
             for group, features in enumerate(groups)

@@ -111,7 +111,7 @@ def pattern_features(spans: Spans, wh: Tensor, wh_phrase: Tensor) -> Iterator[Fe
 def path_features(
     passage: Tokens, question: Tokens, same: Tensor, rarity: Tensor, asks_at: Tensor, wh: Tensor
 ) -> tuple[Tensor, list[Feature]]:
-    """(B, anchors, T): whether there is a path from a matched word to each token, and features of that path."""
+    """(B, anchors, T): whether a path leads from a matched word to each token, and its features."""
     anchors = (rarity * same.any(2)).argsort(dim=1, descending=True, stable=True)[:, :_ANCHORS]
     path = dependency_paths(passage, anchors)
     twin = same.int().argmax(2).gather(1, anchors)

@@ -72,7 +72,7 @@ def _note(trainer: Trainer, message: str) -> None:
 
 
 class Checkpoints(Callback):
-    """Saves the run every so often, each time as a whole model. `entry` gives what that takes beside weights."""
+    """Saves the run every so often, each time as a whole model. `entry` gives the part beside the weights."""
 
     def __init__(self, path: Path, seconds: float, entry: Callable[[], dict[str, Any]]) -> None:
         self.path, self.seconds, self.entry = path, seconds, entry
@@ -105,7 +105,7 @@ class Checkpoints(Callback):
 
 
 class WholeCheckpointIO(TorchCheckpointIO):
-    """Lightning's own way passes through the system's temporary folder, and a copy from there can be cut short."""
+    """Lightning saves by way of the system's temporary folder, and a copy from there can be cut short."""
 
     def save_checkpoint(self, checkpoint: dict[str, Any], path: Any, storage_options: Any = None) -> None:
         with staged(Path(path)) as draft, draft.open("wb") as file:

@@ -21,7 +21,7 @@ _READING_BATCH = 64
 
 
 class TrainingLoader:
-    """This process's share of each batch. The order follows from seed and epoch, and can start at any step."""
+    """This process's share of each batch. The order follows from seed and epoch, and can start anywhere."""
 
     def __init__(self, features: Features, settings: DataSettings, trainer: Trainer, seed: int) -> None:
         self.features, self.settings, self.trainer, self.seed = features, settings, trainer, seed
@@ -32,7 +32,7 @@ class TrainingLoader:
 
     def __iter__(self) -> Iterator[Batch]:
         epoch, rank = self.trainer.current_epoch, self.trainer.global_rank
-        done = self.trainer.fit_loop.epoch_loop.batch_progress.current.processed  # Not 0 when a run resumes.
+        done = self.trainer.fit_loop.epoch_loop.batch_progress.current.ready  # Not 0 when a run resumes.
         size, together = self.settings.batch_size, self.settings.questions_together
         batches = training_batches(
             self.features.windows, self.chosen, size, together, seed=self.seed, epoch=epoch

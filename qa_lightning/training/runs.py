@@ -24,7 +24,7 @@ RUNS = Path("runs")
 
 @dataclass(frozen=True)
 class Run:
-    """The paths in a run folder. A folder is a run once it has `run.json`, and finished once it has `model/`."""
+    """The paths in a run folder. It is a run once it has `run.json`, and finished once it has `model/`."""
 
     folder: Path
 

@@ -35,9 +35,8 @@ def tracked(run: Run, *, explain: bool) -> Iterator[wandb.Run]:
         wandb.teardown()
         tracker = _start(run, "offline")
     if explain and tracker.offline:
-        note(
-            f"W&B logs offline. To upload: wandb login, then wandb sync {shlex.quote(str(run.folder))}/wandb/offline-*"
-        )
+        logs = f"{shlex.quote(str(run.folder))}/wandb/offline-*"
+        note(f"W&B logs offline. To upload: wandb login, then wandb sync {logs}")
     elif explain and not tracker.disabled:
         note(f"W&B: {tracker.url}")
     exit_code = 1
@@ -69,7 +68,7 @@ def _start(run: Run, mode: Any) -> wandb.Run:
 
 
 def bar_charts() -> dict[str, tuple[str, str]]:
-    """The title and the value of each chart. A view without fixed groups would send words of the questions."""
+    """The title and the value of each chart. A view without fixed groups would send the users' words."""
     charts = {name: (f"F1 by {view.title.lower()}", "f1") for name, view in VIEWS.items() if view.groups}
     return charts | {"error_classes": ("Error classes, %", "share")}
 
