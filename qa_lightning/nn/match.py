@@ -52,39 +52,39 @@ class MatchRecurrence(Attention):
         self.norm = nn.LayerNorm(2 * hidden)
 
     def forward(self, h_p: Tensor, h_q: Tensor, passage: Tokens, question: Tokens) -> Tensor:
-        h_p, h_q = self.dropout(h_p), self.dropout(h_q)
-        keys = self.w_q(h_q)
-        padding = hide(torch.zeros_like(keys[:, :, 0]), question.mask)
-        # From here on tensors are (direction, B, width), and sequences have T in front of that.
-        h_p = torch.stack([by_step(h_p, passage.mask, backwards=way) for way in (False, True)], 1).to(
-            keys.dtype
+        # A step's tensors are (direction, B, width), with T in front for the passage and J for the question.
+        h_q = self.dropout(h_q)
+        keys = self.w_q(h_q.transpose(0, 1))[:, None]
+        dtype = keys.dtype
+        h_p, h_q = self.dropout(h_p).to(dtype), h_q.to(dtype)
+        h_p = torch.stack([by_step(h_p, passage.mask, backwards=way) for way in (False, True)], 1)
+        padding = hide(keys.new_zeros(question.mask.shape), question.mask)[:, None]
+        cells = list(self.cells)
+        w_in, w_state = (stacked(cells, name, dtype).mT for name in ("weight_ih", "weight_hh"))
+        b_in, b_state = (stacked(cells, name, dtype)[:, None] for name in ("bias_ih", "bias_hh"))
+        # The first product with [h^p_i; a_i] is the gate's, or else the cell's. Its h^p half needs no loop.
+        w_first_p, w_first_a = (self.gate.weight.T.to(dtype) if self.gate else w_in).split(self.widths, -2)
+        # Softmax cannot tell w . tanh(x) from 2 w . sigmoid(2 x), and sigmoid is three times as fast.
+        keys, queries, w_r, w = (
+            2 * x.to(dtype) for x in (keys, self.w_p(h_p), self.w_r.weight.T, self.w.weight.T)
         )
-        w_in, w_state = (
-            stacked(list(self.cells), name, keys.dtype).mT for name in ("weight_ih", "weight_hh")
-        )
-        b_in, b_state = (
-            stacked(list(self.cells), name, keys.dtype)[:, None] for name in ("bias_ih", "bias_hh")
-        )
-        # The first product with z = [h^p_i; a_i] is the gate's or else the cell's. Its h^p half can go first.
-        first = self.gate.weight.T.to(keys.dtype) if self.gate else w_in
-        first_p, first_a = first.split(self.widths, -2)
 
-        h = memory = torch.zeros_like(keys[:, 0]).expand(2, -1, -1)
+        h = memory = torch.zeros_like(queries[0])
         states = []
-        for h_p_i, query, known in zip(h_p, self.w_p(h_p), h_p @ first_p, strict=True):
-            g = torch.tanh(keys + (query + self.w_r(h))[:, :, None])
-            alpha = (self.w(g).squeeze(3) + padding).softmax(2)
-            a = (alpha.transpose(0, 1) @ h_q).transpose(0, 1)
-            x = known + a @ first_a
+        for h_p_i, query, known in zip(h_p, queries, h_p @ w_first_p, strict=True):
+            scores = (keys + (query + h @ w_r)).sigmoid_() @ w
+            alpha = (scores.squeeze(3).permute(2, 1, 0) + padding).softmax(2)
+            a = (alpha @ h_q).transpose(0, 1).contiguous()
+            x = known + a @ w_first_a
             if self.gate:
                 x = (x.sigmoid() * torch.cat([h_p_i, a], 2)) @ w_in
             from_input, from_state = x + b_in, h @ w_state + b_state
-            if isinstance(self.cells[0], nn.LSTMCell):
+            if isinstance(cells[0], nn.LSTMCell):
                 h, memory = lstm_step(from_input, from_state, memory)
             else:
                 h = gru_step(from_input, from_state, h)[0]
             states.append(h)
-        outputs = [
-            by_row(h, passage.mask, backwards=way == 1) for way, h in enumerate(torch.stack(states, 1))
-        ]
-        return self.norm(torch.cat(outputs, 2))
+        outputs = torch.stack(states, 1)
+        return self.norm(
+            torch.cat([by_row(h, passage.mask, backwards=way == 1) for way, h in enumerate(outputs)], 2)
+        )
