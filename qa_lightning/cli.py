@@ -33,5 +33,15 @@ def main(args: Sequence[str] | None = None) -> None:
         raise SystemExit(130) from None
     except BrokenPipeError:  # As in `qa score --json | head`.
         raise SystemExit(1) from None
+    except argparse.ArgumentError as error:
+        raise SystemExit(f"qa {verb}: {_in_one_line(str(error))}") from None
     except (UserError, OSError) as error:
         raise SystemExit(f"qa {verb}: {error}") from None
+
+
+def _in_one_line(message: str) -> str:
+    """The causes in a message of jsonargparse, without the tree of types that it tried."""
+    lines = (line.strip(" -") for line in message.splitlines())
+    return " ".join(
+        line for line in lines if not line.startswith(("Does not validate", "Errors:", "Subtypes"))
+    )[:400]

@@ -13,14 +13,15 @@ from qa_lightning.features.batches import Features
 from qa_lightning.nn import BoundaryScores, Scores
 from qa_lightning.records import Answer, Example, UserError
 
-NO_ANSWER = Answer("", 0.0, 0, 0)
+_EMPTY = (0, 0)
 
 
 class Candidates(NamedTuple):
-    """The best spans of one window as (score, first token, last token), and the log-sum-exp of all."""
+    """One window's best spans as (score, first token, last token), and the log-sum-exp of all its spans."""
 
     spans: list[tuple[float, int, int]]
     log_total: float
+    no_answer: float
 
 
 @dataclass(frozen=True)
@@ -31,10 +32,13 @@ class Decoder:
         max_answer_tokens: Length of the longest answer.
         separate_argmax: Take the best start and the best end, each alone. An end before the start is then
             an empty answer.
+        no_answer_margin: Answer nothing unless the best span's score beats "no answer" by this much. With
+            null, always answer; training on unanswerable questions turns null into 0.
     """
 
     max_answer_tokens: int = 20
     separate_argmax: bool = False
+    no_answer_margin: float | None = None
 
     def __post_init__(self) -> None:
         if self.max_answer_tokens < 1:
@@ -55,11 +59,11 @@ class Decoder:
             best, index = spans.topk(min(top_k, spans.shape[1]))
             first = index // band.shape[2]
             last, log_total = first + index % band.shape[2], spans.logsumexp(1)
+        margin = -torch.inf if self.no_answer_margin is None else self.no_answer_margin
+        columns = (values.tolist() for values in (log_total, scores.no_answer + margin, best, first, last))
         return [
-            Candidates([span for span in zip(*columns, strict=True) if span[0] > -torch.inf], total)
-            for total, *columns in zip(
-                log_total.tolist(), best.tolist(), first.tolist(), last.tolist(), strict=True
-            )
+            Candidates([span for span in zip(*spans, strict=True) if span[0] > -torch.inf], total, no_answer)
+            for total, no_answer, *spans in zip(*columns, strict=True)
         ]
 
 
@@ -77,23 +81,20 @@ def merge_windows(
     offsets = features.tokens["offsets"]
 
     def answers(context: str, windows: list[int]) -> list[Answer]:
-        best: dict[tuple[int, int], float] = {}
+        if not windows:
+            return [Answer("", 0.0, *_EMPTY)]
+        # The passage has no answer only if none of its windows has one.
+        no_answer = min(found[window].no_answer for window in windows)
+        best = {_EMPTY: no_answer} if no_answer > -np.inf else {}
         for window in windows:
-            origin = features.windows.passage[window, 0]
+            starts, ends = offsets[features.windows.passage[window, 0] :].T
             for score, first, last in found[window].spans:
-                span = (
-                    (int(offsets[origin + first, 0]), int(offsets[origin + last, 1]))
-                    if first <= last
-                    else (0, 0)
-                )
+                span = (int(starts[first]), int(ends[last])) if first <= last else _EMPTY
                 best[span] = max(score, best.get(span, score))
-        log_total = np.logaddexp.reduce([found[window].log_total for window in windows])
+        log_total = np.logaddexp.reduce([no_answer, *(found[window].log_total for window in windows)])
         ranked = sorted(best, key=best.__getitem__, reverse=True)[:top_k]
         return [
-            Answer(context[start:end], min(exp(best[start, end] - log_total), 1.0), start, end)
-            for start, end in ranked
+            Answer(context[slice(*span)], min(exp(best[span] - log_total), 1.0), *span) for span in ranked
         ]
 
-    return [
-        answers(example.context, by_example[index]) or [NO_ANSWER] for index, example in enumerate(examples)
-    ]
+    return [answers(example.context, by_example[index]) for index, example in enumerate(examples)]

@@ -1,5 +1,6 @@
-"""Writing that survives a kill or a full disk: a file or folder appears whole, or not at all."""
+"""Files that can be trusted: written whole or not at all, and known by their content."""
 
+import hashlib
 import os
 import tempfile
 from collections.abc import Iterator
@@ -23,3 +24,8 @@ def staged(target: Path) -> Iterator[Path]:
 def write_text(target: Path, text: str) -> None:
     with staged(target) as draft:
         draft.write_text(text, encoding="utf-8")
+
+
+def file_hash(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()

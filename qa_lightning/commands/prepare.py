@@ -9,7 +9,9 @@ from qa_lightning.features.preparation import DataSettings, Preparation
 
 def main(args: list[str]) -> None:
     parser = ArgumentParser(
-        prog="qa prepare", description="Download data and cache features without training."
+        prog="qa prepare",
+        description="Download data and cache features without training.",
+        exit_on_error=False,
     )
     parser.add_argument(
         "-c", "--config", action="config", help="A config of `qa fit`. Later ones add to earlier ones."

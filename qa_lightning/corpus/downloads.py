@@ -1,6 +1,5 @@
 """The official SQuAD and GloVe files: found in the data folder, or downloaded to it."""
 
-import hashlib
 import os
 import shutil
 import sys
@@ -9,7 +8,7 @@ from pathlib import Path
 
 from qa_lightning.console import note
 from qa_lightning.records import UserError
-from qa_lightning.storage import staged
+from qa_lightning.storage import file_hash, staged
 
 
 @dataclass(frozen=True)
@@ -59,7 +58,7 @@ def fetch(name: str) -> Path:
                 f"could not download {name} ({_cause(error)}). Get it from {official.url} and put it in "
                 f"{path.parent}, or set QA_DATA_DIR to a folder that has it"
             ) from None
-    if _sha256(path) != official.sha256:
+    if file_hash(path) != official.sha256:
         raise UserError(
             f"{path} is not the official {name}: its SHA-256 differs. "
             "Move it away to have the official one downloaded, or give its path to use it as it is"
@@ -80,7 +79,7 @@ def _download(official: OfficialFile, path: Path) -> None:
         note(f"Downloading {official.url} to {path}")
         with staged(path) as draft:
             HTTPDownloader(progressbar=sys.stderr.isatty(), chunk_size=2**16)(official.url, draft, None)
-            if _sha256(draft) != official.sha256:
+            if file_hash(draft) != official.sha256:
                 raise OSError("what arrived has the wrong SHA-256")
 
 
@@ -92,8 +91,3 @@ def _cause(error: OSError) -> str:
     if error.response is None:
         return "the connection failed"
     return f"the server answered {error.response.status_code}"
-
-
-def _sha256(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()

@@ -27,11 +27,6 @@ def cache_dir() -> Path:
     return Path(os.environ.get("QA_CACHE_DIR") or user_cache_path("qa_lightning") / "features").expanduser()
 
 
-def file_hash(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
-
-
 def make_key(kind: str, *ingredients: object) -> str:
     return f"{kind}-{hashlib.sha256(json.dumps([_VERSION, ingredients]).encode()).hexdigest()[:24]}"
 

@@ -18,11 +18,11 @@ def training_batches(
     """
     random = np.random.default_rng([seed, epoch])
     order = random.permutation(chosen)
-    order = order[windows.passage[order, 0].argsort(stable=True)]
+    order = order[windows.passage[order, 0].argsort(kind="stable")]
     _, questions = np.unique(windows.passage[order, 0], return_counts=True)
     group = np.cumsum(ranks_within(questions) % together == 0) - 1
     blur = random.uniform(1 - _LENGTH_NOISE, 1 + _LENGTH_NOISE, len(order))[group]
-    order = order[(windows.lengths[order] * blur).argsort(stable=True)]
+    order = order[(windows.lengths[order] * blur).argsort(kind="stable")]
     batches = _cut(order, batch_size)
     return [batches[index] for index in random.permutation(len(batches))]
 

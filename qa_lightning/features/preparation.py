@@ -20,13 +20,14 @@ from qa_lightning.corpus import (
     locate,
     read_dataset,
 )
-from qa_lightning.features.cache import Arrays, cached, file_hash, make_key, pack, unpack
+from qa_lightning.features.cache import Arrays, cached, make_key, pack, unpack
 from qa_lightning.features.featurizer import Featurizer
-from qa_lightning.features.tokens import UNUSABLE, tokenize
+from qa_lightning.features.tokens import NO_ANSWER, UNUSABLE, tokenize
 from qa_lightning.features.vectors import identify
 from qa_lightning.features.vocabulary import Vocabulary, build_vocabulary
 from qa_lightning.features.windows import cut_windows, trainable
 from qa_lightning.records import Example, UserError
+from qa_lightning.storage import file_hash
 
 Split = Literal["train", "dev", "train_sample"]
 
@@ -111,6 +112,9 @@ class Preparation:
             )
         if split == "dev" and all(example.answers is None for example in self.examples(split)):
             raise UserError(f"{self._source(split)} has no labelled question to score on.")
+
+    def teaches_no_answer(self) -> bool:
+        return bool((self.tokens("train")["answer"] == NO_ANSWER).any())
 
     def tokens(self, split: Split) -> Arrays:
         return cached(self._tokens_key(split), lambda: self._tokenize(split))

@@ -91,8 +91,8 @@ def _tagged(
         raise UserError(
             f"The pipeline {pipeline} is for {nlp.lang!r}, but the language is set to {language!r}."
         )
-    for name in _COMPONENTS.keys() - {*unused, *nlp.pipe_names}:
-        raise UserError(f"The pipeline {pipeline} has no {name}, which these tags need: {', '.join(tags)}.")
+    if missing := _COMPONENTS.keys() - {*unused, *nlp.pipe_names}:
+        raise UserError(f"The pipeline {pipeline} has no {min(missing)}, which the tags {list(tags)} need.")
     labels = [label for name in _COMPONENTS for label in nlp.meta["labels"].get(name, [])]
     numbers = {label: 1 + index % (TAG_VALUES - 1) for index, label in enumerate(labels)}
 

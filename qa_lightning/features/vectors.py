@@ -11,9 +11,10 @@ import numpy as np
 
 from qa_lightning.console import track
 from qa_lightning.corpus import fetch
-from qa_lightning.features.cache import Array, file_hash
+from qa_lightning.features.cache import Array
 from qa_lightning.features.pipelines import load_pipeline
 from qa_lightning.records import UserError
+from qa_lightning.storage import file_hash
 
 GLOVE_ARCHIVES = {f"glove.6B.{width}d": "glove.6B.zip" for width in (50, 100, 200, 300)} | {
     "glove.840B.300d": "glove.840B.300d.zip"

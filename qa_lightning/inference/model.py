@@ -16,7 +16,6 @@ from torch import Tensor, nn
 
 from qa_lightning.decoding import Decoder
 from qa_lightning.features.batches import describe_inputs
-from qa_lightning.features.cache import Arrays
 from qa_lightning.features.featurizer import Featurizer
 from qa_lightning.features.vocabulary import Vocabulary
 from qa_lightning.readers import Reader
@@ -66,15 +65,15 @@ def load_model(path: Path, trust: Collection[str] = ()) -> Model:
         if path.is_dir():
             manifest = json.loads((path / MANIFEST).read_bytes())
             check_format(manifest, path)
-            vocabulary = safetensors.numpy.load_file(path / "vocabulary.safetensors")
+            vocabulary = Vocabulary(safetensors.numpy.load_file(path / "vocabulary.safetensors"))
             return _assemble(
                 manifest, vocabulary, safetensors.torch.load_file(path / "weights.safetensors"), trust
             )
         checkpoint = load_checkpoint(path)
-        entry = checkpoint["qa_lightning"]
         weights = {name.removeprefix("reader."): tensor for name, tensor in checkpoint["state_dict"].items()}
-        vocabulary = {name: tensor.numpy() for name, tensor in entry["vocabulary"].items()}
-        return _assemble(entry["manifest"], vocabulary, weights, trust)
+        return _assemble(
+            checkpoint["qa_lightning"]["manifest"], checkpoint_vocabulary(checkpoint), weights, trust
+        )
     except UserError:
         raise
     except _DAMAGE as error:
@@ -93,6 +92,12 @@ def load_checkpoint(path: Path) -> dict[str, Any]:
     return checkpoint
 
 
+def checkpoint_vocabulary(checkpoint: dict[str, Any]) -> Vocabulary:
+    return Vocabulary(
+        {name: tensor.numpy() for name, tensor in checkpoint["qa_lightning"]["vocabulary"].items()}
+    )
+
+
 def check_format(manifest: dict[str, Any], path: Path) -> None:
     if manifest["format"] > FORMAT:
         raise UserError(
@@ -101,10 +106,9 @@ def check_format(manifest: dict[str, Any], path: Path) -> None:
 
 
 def _assemble(
-    manifest: dict[str, Any], arrays: Arrays, weights: dict[str, Tensor], trust: Collection[str]
+    manifest: dict[str, Any], vocabulary: Vocabulary, weights: dict[str, Tensor], trust: Collection[str]
 ) -> Model:
     featurizer = Featurizer(**manifest["featurizer"] | {"tags": tuple(manifest["featurizer"]["tags"])})
-    vocabulary = Vocabulary(arrays)
     reader = build_reader(manifest["reader"], describe_inputs(featurizer, vocabulary), trust)
     reader.load_state_dict(weights)
     return Model(reader.eval(), manifest["reader"], featurizer, vocabulary, Decoder(**manifest["decoder"]))

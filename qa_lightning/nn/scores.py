@@ -37,11 +37,13 @@ class SpanScores(NamedTuple):
         return self.span[:, :, :max_tokens]
 
     def log_probability(self, start: Tensor, end: Tensor) -> Tensor:
-        """One softmax over all spans. An answer longer than any of them teaches nothing and counts zero."""
-        longest = self.span.shape[2]
-        fits = end - start < longest
-        label = torch.where(fits & (start >= 0), start * longest + end - start, -1)
-        return _log_probability(self.span.flatten(1), self.no_answer, label) * fits
+        """One softmax over all spans. An answer that is none of them teaches nothing and counts zero."""
+        longest, spans = self.span.shape[2], self.span.flatten(1)
+        label = torch.where((start >= 0) & (end - start < longest), start * longest + end - start, -1)
+        offered = (label >= 0) & spans.gather(1, label.clamp(min=0)[:, None])[:, 0].isfinite()
+        return _log_probability(spans, self.no_answer, torch.where(offered, label, -1)) * (
+            offered | (start < 0)
+        )
 
 
 Scores = BoundaryScores | SpanScores

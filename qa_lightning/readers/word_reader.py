@@ -65,9 +65,12 @@ class WordReader(Reader):
             width = layer.output_width
         self.head = head(width, question_width)
 
-        for module in self.modules():
-            if dropout is not None and isinstance(module, nn.Dropout):
-                module.p = dropout
+        if dropout is not None:
+            if not 0 <= dropout < 1:
+                raise UserError(f"dropout must be at least 0 and less than 1, not {dropout}.")
+            for module in self.modules():
+                if isinstance(module, nn.Dropout):
+                    module.p = dropout
 
     def forward(self, batch: Batch) -> Scores:
         passage, question = tokens_of(batch, self.tags)

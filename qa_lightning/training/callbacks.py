@@ -9,6 +9,7 @@ import torch
 from lightning import Callback, LightningModule, Trainer
 from lightning.pytorch.plugins.io import TorchCheckpointIO
 from torch import Tensor
+from torch.optim import Optimizer
 
 from qa_lightning.console import note
 from qa_lightning.records import UserError
@@ -22,11 +23,17 @@ class Monitor(Callback):
 
     def __init__(self) -> None:
         self._losses: list[Tensor] = []
+        self._learning_rate = 0.0
         self._questions, self._seconds = 0, 0.0
         self._clock = self._last_note = time.perf_counter()
 
     def on_train_start(self, trainer: Trainer, module: LightningModule) -> None:
         self._clock = self._last_note = time.perf_counter()
+
+    def on_before_optimizer_step(
+        self, trainer: Trainer, module: LightningModule, optimizer: Optimizer
+    ) -> None:
+        self._learning_rate = optimizer.param_groups[0]["lr"]
 
     def on_train_batch_end(
         self, trainer: Trainer, module: LightningModule, outputs: Any, batch: Any, index: int
@@ -36,14 +43,14 @@ class Monitor(Callback):
         self._questions += len(batch["window"]) * trainer.world_size
         self._seconds, self._clock = self._seconds + now - self._clock, now
         last = trainer.is_last_batch or trainer.global_step == trainer.max_steps
-        if len(self._losses) < trainer.log_every_n_steps and not last:  # type: ignore[attr-defined]
+        if not trainer.global_step or (len(self._losses) < trainer.log_every_n_steps and not last):  # type: ignore[attr-defined]
             return
         loss, rate = torch.stack(self._losses).mean().item(), self._questions / self._seconds
         self._losses, self._questions, self._seconds = [], 0, 0.0
         metrics = {
             "epoch": trainer.current_epoch,
             "train/loss": loss,
-            "train/learning_rate": trainer.optimizers[0].param_groups[0]["lr"],
+            "train/learning_rate": self._learning_rate,
             "train/questions_per_second": rate,
         }
         trainer.progress_bar_metrics.update({"loss": loss, "q/s": rate})

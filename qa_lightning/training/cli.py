@@ -2,29 +2,18 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import Any
 
 import yaml
 from lightning.pytorch.cli import LightningArgumentParser, LightningCLI
 
-from qa_lightning.records import UserError
+from qa_lightning.corpus import OFFICIAL_FILES
 from qa_lightning.training.data import QADataModule
 from qa_lightning.training.module import QAModule
 from qa_lightning.training.trainer import TRAINER_DEFAULTS, with_machine_defaults
 
 _RUN_OPTIONS = ("config", "run_dir", "resume")
-
-
-class Parser(LightningArgumentParser):
-    def error(self, message: str, ex: Exception | None = None) -> NoReturn:
-        """A line or two, in place of the usage text and the tree of types that were tried."""
-        lines = [line.strip(" -") for line in message.splitlines()]
-        causes = [
-            line
-            for line in lines[1:]
-            if line and not line.startswith(("Does not validate", "Errors:", "Subtypes"))
-        ]
-        raise UserError(" ".join([lines[0], *causes])[:400])
+_PATH_OPTIONS = ("train", "dev", "featurizer.vectors", "featurizer.character_vectors", "featurizer.pipeline")
 
 
 class FitCLI(LightningCLI):
@@ -44,7 +33,6 @@ class FitCLI(LightningCLI):
             save_config_callback=None,
             auto_configure_optimizers=False,
             load_from_checkpoint_support=False,
-            parser_class=Parser,
             parser_kwargs={"prog": "qa fit", "description": "Train a reader.", "exit_on_error": False},
         )
 
@@ -60,15 +48,10 @@ class FitCLI(LightningCLI):
         )
 
     def instantiate_classes(self) -> None:
-        for key in (
-            "train",
-            "dev",
-            "featurizer.vectors",
-            "featurizer.character_vectors",
-            "featurizer.pipeline",
-        ):
-            # A run must be able to find its files from any working directory.
-            if (source := self.config.data[key]) and Path(source).expanduser().exists():
+        for key in _PATH_OPTIONS:
+            # A run must find its files from any working directory. An official name stays a name.
+            source = self.config.data[key]
+            if source and source not in OFFICIAL_FILES and Path(source).expanduser().exists():
                 self.config.data[key] = str(Path(source).expanduser().resolve())
         self.config_init = self.parser.instantiate(self.config)
         self.model, self.datamodule = self.config_init.model, self.config_init.data
@@ -81,6 +64,3 @@ class FitCLI(LightningCLI):
         """The whole config with its defaults filled in, less the options that only pick the run folder."""
         settings = yaml.safe_load(self.parser.dump(self.config, skip_unset=False))
         return {key: value for key, value in settings.items() if key not in _RUN_OPTIONS}
-
-    def config_names(self) -> list[str]:
-        return [Path(str(path)).stem for path in self.config.config or [] if path]

@@ -2,6 +2,7 @@
 
 import csv
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -35,11 +36,17 @@ class CSVLog(Logger):
 
     @rank_zero_only
     def save(self) -> None:
-        if self.rows:
-            with staged(self.path) as draft, draft.open("w", encoding="utf-8", newline="") as file:
-                writer = csv.DictWriter(file, list({name: None for row in self.rows for name in row}))
-                writer.writeheader()
-                writer.writerows(self.rows)
+        if not self.rows:
+            return
+        # Windows locks a file that is open in a spreadsheet. The next save brings all the rows anyway.
+        with (
+            suppress(PermissionError),
+            staged(self.path) as draft,
+            draft.open("w", encoding="utf-8", newline="") as file,
+        ):
+            writer = csv.DictWriter(file, list({name: None for row in self.rows for name in row}))
+            writer.writeheader()
+            writer.writerows(self.rows)
 
     def finalize(self, status: str) -> None:
         self.save()

@@ -2,7 +2,7 @@
 
 import argparse
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -11,13 +11,13 @@ from lightning.pytorch.loggers import WandbLogger
 
 from qa_lightning.console import note
 from qa_lightning.corpus import dump_squad
-from qa_lightning.inference.model import Model, load_checkpoint
+from qa_lightning.inference.model import Model, checkpoint_vocabulary, load_checkpoint
 from qa_lightning.records import UserError
 from qa_lightning.storage import write_text
 from qa_lightning.training.callbacks import Checkpoints, Monitor, WholeCheckpointIO
 from qa_lightning.training.cli import FitCLI
 from qa_lightning.training.csv_log import CSVLog
-from qa_lightning.training.runs import RUNS, Run, new_folder, newest_run
+from qa_lightning.training.runs import RUNS, Run, config_names, new_folder, newest_run
 from qa_lightning.training.tracking import STEP, tracked
 from qa_lightning.training.trainer import (
     as_list,
@@ -29,43 +29,48 @@ from qa_lightning.training.trainer import (
 
 
 def fit(args: Sequence[str]) -> None:
+    if not args:
+        raise UserError("Name a model to train, as in: qa fit --config configs/bidaf_cnn.yaml")
     set_up_process()
-    resumed, args = _resumed_run(args)
-    if resumed and resumed.model.exists():
-        return note(f"{resumed.folder} has finished already.")
-    cli = FitCLI(args)
+    options = _run_options(args)
+    resumed = _run_to_resume(options)
+    cli = FitCLI([*(["--config", str(resumed.config)] if resumed else []), *args])
     settings = cli.settings()
     if resumed:
         _require_same_recipe(resumed, settings)
-    if not is_main_process():  # Only the main process writes, so the others need no folder of their own.
-        return _train(cli, resumed or Run(RUNS), [], resume=resumed is not None)
+    if resumed and resumed.model.exists():
+        note(f"{resumed.folder} has finished already.")
+    elif not is_main_process():  # Only the main process writes, so the others need no folder of their own.
+        _train(cli, resumed or Run(RUNS), [], resume=resumed is not None)
+    else:
+        with (
+            _resuming(resumed) if resumed else _starting(cli, options) as run,
+            tracked(run, explain=True) as tracker,
+        ):
+            tracker.config.update(settings, allow_val_change=True)
+            tracker.define_metric("*", step_metric=STEP)
+            _train(cli, run, [WandbLogger(experiment=tracker)], resume=resumed is not None)
+        note(f"Finished. Score it with: qa test --run_dir {run.folder}")
 
-    with _resuming(resumed) if resumed else _starting(cli) as run, tracked(run, explain=True) as tracker:
-        tracker.config.update(settings, allow_val_change=True)
-        tracker.define_metric("*", step_metric=STEP)
-        _train(cli, run, [WandbLogger(experiment=tracker)], resume=resumed is not None)
-    note(f"Finished. Score it with: qa test --run_dir {run.folder}")
-    return None
 
-
-def _resumed_run(args: Sequence[str]) -> tuple[Run | None, list[str]]:
-    """The run that --resume names, and the arguments with that run's config put first."""
-    parser = argparse.ArgumentParser(add_help=False, allow_abbrev=False)
+def _run_options(args: Sequence[str]) -> argparse.Namespace:
+    """The options that pick the run. They are read first, because a resumed run brings its own config."""
+    parser = argparse.ArgumentParser(add_help=False, allow_abbrev=False, exit_on_error=False)
     parser.add_argument("--resume", nargs="?", const="")
+    parser.add_argument("-c", "--config", action="append", default=[])
     parser.add_argument("--run_dir")
-    options, rest = parser.parse_known_args(args)
+    return parser.parse_known_args(args)[0]
+
+
+def _run_to_resume(options: argparse.Namespace) -> Run | None:
     if options.resume is None:
-        return None, list(args)
+        return None
     folder = options.resume or options.run_dir
-    run = Run(Path(folder)) if folder else newest_run()
-    if not run.exists() and any(arg.startswith(("--config", "-c")) for arg in rest):
-        return None, [
-            *rest,
-            "--run_dir",
-            str(run.folder),
-        ]  # So one command can both start a job and restart it.
-    run.facts()
-    return run, ["--config", str(run.config), *rest]
+    run = Run(Path(folder).expanduser()) if folder else newest_run(options.config, prefer_unfinished=True)
+    if options.config and not run.exists():  # So one command can both start a job and restart it.
+        return None
+    run.require_run()
+    return run
 
 
 def _require_same_recipe(run: Run, settings: dict[str, Any]) -> None:
@@ -87,21 +92,21 @@ def _resuming(run: Run) -> Iterator[Run]:
 
 
 @contextmanager
-def _starting(cli: FitCLI) -> Iterator[Run]:
-    names = cli.config_names()
-    run = Run(
-        Path(cli.config.run_dir).expanduser() if cli.config.run_dir else new_folder("-".join(names) or "run")
+def _starting(cli: FitCLI, options: argparse.Namespace) -> Iterator[Run]:
+    folder = (
+        options.resume or cli.config.run_dir or new_folder("-".join(config_names(options.config)) or "run")
     )
-    run.require_empty()
-    with run.locked():
+    run = Run(Path(folder).expanduser())
+    run.require_empty()  # Before the lock file is put there, and again once no other run can come in.
+    with ExitStack() as after_unlocking, run.locked():
         run.require_empty()
-        run.begin(names, yaml.safe_dump(cli.settings(), sort_keys=False))
+        run.begin(options.config, yaml.safe_dump(cli.settings(), sort_keys=False))
         note(f"Run folder: {run.folder}")
         try:
             yield run
-        except UserError:
+        except Exception:
             if not cli.model.global_step:  # Nothing was trained, and the user will want the folder again.
-                run.discard()
+                after_unlocking.callback(run.discard)
             raise
 
 
@@ -121,10 +126,12 @@ def _train(cli: FitCLI, run: Run, loggers: list[WandbLogger], *, resume: bool) -
         return model().checkpoint_entry() | {"train": data.preparation.fingerprint("train")}
 
     checkpoint = load_checkpoint(run.checkpoint) if resume and run.checkpoint.exists() else None
-    if checkpoint and checkpoint["qa_lightning"]["train"] != data.preparation.fingerprint("train"):
-        raise UserError(
-            f"{data.settings.train} has changed since this run began. Restore it, or start a new run."
-        )
+    if checkpoint:
+        if checkpoint["qa_lightning"]["train"] != data.preparation.fingerprint("train"):
+            raise UserError(
+                f"{data.settings.train} has changed since this run began. Restore it, or start anew."
+            )
+        data.vocabulary = checkpoint_vocabulary(checkpoint)
 
     settings = cli.trainer_settings()
     settings["logger"] = [

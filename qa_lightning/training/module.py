@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -22,6 +23,7 @@ from qa_lightning.scoring import needs_v2_rules
 from qa_lightning.training.data import QADataModule, ScoredSplit
 from qa_lightning.training.metrics import F1, ExactMatch
 from qa_lightning.training.optimizers import MuonAdamW, learning_rate_factor
+from qa_lightning.training.trainer import blaming_settings
 
 
 class QAModule(LightningModule):
@@ -57,20 +59,24 @@ class QAModule(LightningModule):
 
     def configure_model(self) -> None:
         if not hasattr(self, "reader"):
-            self.reader = self.build_reader(
-                describe_inputs(self.data.settings.featurizer, self.data.vocabulary)
-            )
+            inputs = describe_inputs(self.data.settings.featurizer, self.data.vocabulary)
+            with blaming_settings("reader"):
+                self.reader = self.build_reader(inputs)
+
+    def on_fit_start(self) -> None:
+        if self.decoder.no_answer_margin is None and self.data.preparation.teaches_no_answer():
+            self.decoder = replace(self.decoder, no_answer_margin=0.0)
 
     def configure_optimizers(self) -> OptimizerLRSchedulerConfig:
         total = self.trainer.estimated_stepping_batches
         if not 0 < total < torch.inf:
             raise UserError("The learning-rate schedule needs an end: set --trainer.max_epochs or max_steps.")
-        optimizer = self.build_optimizer(
-            [
-                {"params": [p for p in self.parameters() if p.ndim > 1]},
-                {"params": [p for p in self.parameters() if p.ndim <= 1], "weight_decay": 0.0},
-            ]
-        )
+        groups = [
+            {"params": [p for p in self.parameters() if p.ndim > 1]},
+            {"params": [p for p in self.parameters() if p.ndim <= 1], "weight_decay": 0.0},
+        ]
+        with blaming_settings("optimizer"):
+            optimizer = self.build_optimizer(groups)
         scheduler = LambdaLR(optimizer, lambda step: self.schedule(step, total=int(total)))
         return {"optimizer": optimizer, "lr_scheduler": {"scheduler": scheduler, "interval": "step"}}
 
@@ -80,10 +86,8 @@ class QAModule(LightningModule):
 
     def training_step(self, batch: Batch, batch_index: int) -> Tensor:
         scores = self.reader(batch)
-        if self.global_step == 0:
-            self.decoder.candidates(
-                scores
-            )  # A decoder that cannot read them says so now, not an epoch later.
+        if self.global_step == 0:  # A decoder that cannot read the scores says so now, not an epoch later.
+            self.decoder.candidates(scores)
         loss = -scores.log_probability(*batch["answer"].unbind(1)).mean()
         if not loss.isfinite():
             raise UserError(

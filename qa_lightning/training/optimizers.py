@@ -17,14 +17,15 @@ class MuonAdamW(AdamW):
 
     Args:
         lr: The peak learning rate.
-        weight_decay: Decoupled weight decay.
+        decay: Decoupled weight decay. Were it named weight_decay, a config that names another optimiser
+            would inherit it.
         momentum: Muon's momentum.
     """
 
     def __init__(
-        self, params: Iterable[Any], lr: float = 0.003, weight_decay: float = 0.05, momentum: float = 0.9
+        self, params: Iterable[Any], lr: float = 0.003, decay: float = 0.05, momentum: float = 0.9
     ) -> None:
-        super().__init__(params, lr, betas=(0.9, 0.99), weight_decay=weight_decay)
+        super().__init__(params, lr, betas=(0.9, 0.99), weight_decay=decay)
         self.momentum = momentum
 
     def step(self, closure: Callable[[], Any] | None = None) -> Any:

@@ -7,19 +7,19 @@ import secrets
 import shutil
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from filelock import FileLock, Timeout
 
-from qa_lightning.features.cache import cache_dir, make_key
 from qa_lightning.inference.model import FORMAT, check_format
 from qa_lightning.records import UserError
 from qa_lightning.storage import write_text
 
 RUNS = Path("runs")
+_ELSEWHERE = RUNS / ".elsewhere"  # Lists the runs that were given a --run_dir outside `runs/`.
 
 
 @dataclass(frozen=True)
@@ -63,17 +63,26 @@ class Run:
         check_format(facts, self.folder)
         return facts
 
+    def require_run(self) -> None:
+        """Refuse a folder that is no run, or a run of a newer format."""
+        self.facts()
+
     def begin(self, configs: Sequence[str], config_text: str) -> None:
         write_text(self.config, config_text)
-        tracking_id = os.environ.get("WANDB_RUN_ID") or secrets.token_hex(
-            6
-        )  # A sweep's agent sets the first.
-        facts = {"format": FORMAT, "configs": configs, "started": time.time(), "id": tracking_id}
+        # A sweep's agent chooses the W&B id.
+        tracking_id = os.environ.get("WANDB_RUN_ID") or secrets.token_hex(6)
+        facts = {
+            "format": FORMAT,
+            "configs": config_names(configs),
+            "started": time.time(),
+            "id": tracking_id,
+        }
         write_text(self.folder / "run.json", json.dumps(facts, indent=2))
         if self.folder.resolve().parent != RUNS.resolve():
-            _elsewhere().parent.mkdir(parents=True, exist_ok=True)
-            with _elsewhere().open("a", encoding="utf-8") as file:
-                print(self.folder.resolve(), file=file)
+            with suppress(OSError):  # The working directory may be read-only.
+                RUNS.mkdir(exist_ok=True)
+                with _ELSEWHERE.open("a", encoding="utf-8") as file:
+                    print(self.folder.resolve(), file=file)
 
     def discard(self) -> None:
         """Undo `begin`, for a run that was refused before its first step."""
@@ -85,12 +94,7 @@ class Run:
 
     def require_empty(self) -> None:
         # A kill inside `begin` leaves at most the config beside the lock file, and that is no run yet.
-        leftovers = (
-            ".lock",
-            ".config.yaml.",
-            ".run.json.",
-            *(["config.yaml"] if self._lock.exists() else []),
-        )
+        leftovers = (".lock", ".config.yaml.", ".run.json.") + ("config.yaml",) * self._lock.exists()
         if any(not path.name.startswith(leftovers) for path in self.folder.glob("*")):
             way_out = f"go on with `qa fit --resume {self.folder}`, or " if self.exists() else ""
             raise UserError(f"{self.folder} is not empty: {way_out}choose another --run_dir.")
@@ -123,17 +127,24 @@ def new_folder(name: str) -> Path:
     return folder
 
 
-def newest_run(configs: Sequence[str] = ()) -> Run:
-    """The run last started from this working directory, among those that used all of these configs."""
-    others = _elsewhere().read_text(encoding="utf-8").splitlines() if _elsewhere().exists() else []
-    runs = [run for run in map(Run, [*RUNS.glob("*"), *map(Path, others)]) if run.exists()]
-    runs = [run for run in runs if set(configs) <= set(run.facts()["configs"])]
+def config_names(files: Sequence[str]) -> list[str]:
+    return [Path(file).stem for file in files]
+
+
+def newest_run(configs: Sequence[str] = (), *, prefer_unfinished: bool = False) -> Run:
+    """The run last started from this working directory with these configs, if possible with no others."""
+    if configs and (own := Run(Path(configs[0]).parent)).exists():
+        return own
+    names = set(config_names(configs))
+    others = _ELSEWHERE.read_text(encoding="utf-8").splitlines() if _ELSEWHERE.exists() else []
+    facts = {run: run.facts() for run in map(Run, [*RUNS.glob("*"), *map(Path, others)]) if run.exists()}
+    runs = [run for run in facts if names <= set(facts[run]["configs"])]
     if not runs:
-        which = f" of {' and '.join(configs)}" if configs else ""
+        which = f" of {' and '.join(sorted(names))}" if names else ""
         raise UserError(f"No run{which} was found in {RUNS}/. Start one with `qa fit`, or name its folder.")
-    return max(runs, key=lambda run: run.facts()["started"])
 
+    def fitness(run: Run) -> tuple[bool, bool, float]:
+        exact = bool(names) and names == set(facts[run]["configs"])
+        return exact, prefer_unfinished and not run.model.exists(), facts[run]["started"]
 
-def _elsewhere() -> Path:
-    """A list of the runs that were started here with a --run_dir outside `runs/`."""
-    return cache_dir() / f"{make_key('runs', str(Path.cwd()))}.txt"
+    return max(runs, key=fitness)

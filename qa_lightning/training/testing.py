@@ -1,5 +1,6 @@
 """`qa test`: find a trained reader, answer a labelled file with it, and score the answers."""
 
+import zlib
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -8,13 +9,13 @@ from typing import Any
 import yaml
 from jsonargparse import Namespace
 from lightning import Trainer
+from lightning.pytorch.cli import LightningArgumentParser
 
 from qa_lightning.analysis import print_scores, save_test
 from qa_lightning.console import note
-from qa_lightning.corpus import Columns
+from qa_lightning.corpus import Columns, dump_squad
 from qa_lightning.inference.model import load_model
-from qa_lightning.records import UserError
-from qa_lightning.training.cli import Parser
+from qa_lightning.records import Example, UserError
 from qa_lightning.training.data import QADataModule
 from qa_lightning.training.module import QAModule
 from qa_lightning.training.runs import Run, new_folder, newest_run
@@ -47,13 +48,12 @@ def test(args: Sequence[str]) -> None:
     if not trainer.is_global_zero:
         return
 
-    # Results of other weights or another decoder must not replace the run's own.
+    # Results of other weights, of another decoder or on part of the set must not replace the run's own.
     variant = [source.stem] if run and source not in (run.model, run.checkpoint) else []
-    dataset = "-".join(
-        [data.preparation.dev_name, *variant, *(f"{key}={value}" for key, value in decoder_changes.items())]
-    )
+    variant += [f"{key}={value}" for key, value in decoder_changes.items()]
+    variant += ["partial"] if len(module.answers) < len(data.dev.examples) else []
     home = run.folder if run else new_folder(f"test-{source.resolve().stem}")
-    folder = home / "test" / dataset
+    folder = _own_folder(home / "test" / "-".join([data.preparation.dev_name, *variant]), data.dev.examples)
     evaluation = save_test(
         folder,
         data.dev.examples,
@@ -65,11 +65,15 @@ def test(args: Sequence[str]) -> None:
     note(f"Predictions, metrics and report.html are in {folder}")
     if run:
         with tracked(run, explain=False) as tracker:
-            log_test(tracker, dataset, evaluation, examples=options.wandb_examples)
+            log_test(tracker, folder.name, evaluation, examples=options.wandb_examples)
 
 
-def _parser() -> Parser:
-    parser = Parser(prog="qa test", description="Score a trained reader: by default, the newest run's.")
+def _parser() -> LightningArgumentParser:
+    parser = LightningArgumentParser(
+        prog="qa test",
+        exit_on_error=False,
+        description="Score a trained reader: by default, the newest run's.",
+    )
     which = parser.add_mutually_exclusive_group()
     which.add_argument("--run_dir", metavar="DIR", help="A run folder.")
     which.add_argument(
@@ -83,6 +87,7 @@ def _parser() -> Parser:
     parser.add_class_arguments(Columns, "data.columns", instantiate=False)
     parser.add_argument("--decoder.max_answer_tokens", type=int | None, help="Replaces the model's setting.")
     parser.add_argument("--decoder.separate_argmax", type=bool | None, help="Replaces the model's setting.")
+    parser.add_argument("--decoder.no_answer_margin", type=float | None, help="Replaces the model's setting.")
     parser.add_argument(
         "--trust",
         action="append",
@@ -107,26 +112,27 @@ def _find_reader(options: Namespace) -> tuple[Path, Run | None]:
     if options.model and not Run(path := Path(options.model).expanduser()).exists():
         return path, run if (run := Run(path.parent)).exists() else None
     folder = options.run_dir or options.model
-    run = (
-        Run(Path(folder).expanduser())
-        if folder
-        else newest_run([Path(name).stem for name in options.configs or []])
-    )
-    run.facts()
+    run = Run(Path(folder).expanduser()) if folder else newest_run(options.configs or [])
+    run.require_run()
     if not run.model.exists():
         raise UserError(f"{run.folder} has not finished training. Go on with: qa fit --resume {run.folder}")
     return run.model, run
 
 
 def _data_settings(options: Namespace, run: Run | None) -> dict[str, Any]:
-    """The run's own dev set and column names, unless the user gives others."""
-    saved = yaml.safe_load(run.config.read_text(encoding="utf-8"))["data"] if run else {}
-    if not (run or options.data.dev):
+    """The file that the user names, or else the run's own dev set, read as it was in training."""
+    if options.data.dev:
+        return {"dev": options.data.dev, "columns": Columns(**vars(options.data.columns))}
+    if not run:
         raise UserError("This model is in no run folder, so name the file to score it on: --data.dev FILE")
-    dev = options.data.dev or (str(run.held_out) if run and run.held_out.exists() else saved["dev"])
-    given = {name: value for name, value in vars(options.data.columns).items() if value}
-    return {
-        "train": saved.get("train", dev),
-        "dev": dev,
-        "columns": Columns(**saved.get("columns", {}) | given),
-    }
+    saved = yaml.safe_load(run.config.read_text(encoding="utf-8"))["data"]
+    if run.held_out.exists():
+        return {"dev": str(run.held_out)}
+    return {"train": saved["train"], "dev": saved["dev"], "columns": Columns(**saved["columns"])}
+
+
+def _own_folder(folder: Path, examples: Sequence[Example]) -> Path:
+    """Another folder, if this one holds the results on another data set of the same name."""
+    gold, earlier = dump_squad(examples).encode(), folder / "gold.json"
+    taken = earlier.exists() and earlier.read_bytes() != gold
+    return folder.with_name(f"{folder.name}-{zlib.crc32(gold):08x}") if taken else folder

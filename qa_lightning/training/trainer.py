@@ -4,6 +4,8 @@ import logging
 import os
 import sys
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -74,11 +76,18 @@ def with_machine_defaults(settings: dict[str, Any]) -> dict[str, Any]:
     }
 
 
-def build_trainer(settings: dict[str, Any]) -> Trainer:
+@contextmanager
+def blaming_settings(section: str) -> Iterator[None]:
+    """A constructor that refuses its arguments is reporting a mistake in the user's settings."""
     try:
+        yield
+    except (MisconfigurationException, ValueError, TypeError, RuntimeError) as error:
+        raise UserError(f"Check the {section} settings: {' '.join(str(error).split())}") from None
+
+
+def build_trainer(settings: dict[str, Any]) -> Trainer:
+    with blaming_settings("trainer"):
         return Trainer(**settings)
-    except (MisconfigurationException, ValueError) as error:
-        raise UserError(" ".join(str(error).split())) from None
 
 
 def as_list(setting: Any) -> list[Any]:

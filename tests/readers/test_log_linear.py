@@ -94,3 +94,9 @@ def test_the_score_is_linear_in_the_weights_and_spans_keep_to_a_sentence(batch, 
     ]
     assert scores(first).isfinite().nonzero().tolist() == allowed
     assert len(set(sentence)) == 2
+
+
+def test_an_answer_across_two_sentences_teaches_nothing(batch):
+    reader = LogLinearReader(Inputs(1, 1, tags=TAGS), weights=999)
+    town, jon = torch.tensor([[9], [11]])
+    assert reader(batch).log_probability(town, town) < 0 == reader(batch).log_probability(town, jon)

@@ -74,14 +74,14 @@ def test_a_reader_learns_its_training_set_through_windows(workdir):
     qa("test")
     assert read_json(workdir / "run/test/dev/metrics.json")["f1"] > 60
     rates = [float(row["train/learning_rate"]) for row in rows_of(workdir / "run") if row["train/loss"]]
-    assert rates[-1] == 0 < rates[-2] < rates[0]
+    assert 0 < rates[-1] < rates[-2] < rates[0] / 4
 
 
 def test_test_finds_the_right_run_and_says_which(workdir, capsys):
     qa(*fit_args("baseline"))
     qa(*fit_args("baseline", "--seed_everything", 1))
     qa(*fit_args("baseline_cnn", "--run_dir", "elsewhere"))
-    runs = sorted(workdir.glob("runs/*"))
+    runs = sorted(workdir.glob("runs/base*"))
     assert [yaml.safe_load((run / "config.yaml").read_text())["seed_everything"] for run in runs] == [0, 1]
     capsys.readouterr()
 
@@ -160,6 +160,9 @@ def test_unusable_questions_are_named_and_still_scored(workdir, capsys):
         (["--model.reader.head", "ChunkHead", "--model.decoder.separate_argmax", "true"], "whole spans"),
         (["--trainer.max_epochs", "many"], "max_epochs"),
         (["--trainer.devices", 2, "--trainer.accelerator", "abacus"], "abacus"),
+        (["--model.optimizer.lr", -1], "optimizer"),
+        (["--model.reader.dropout", 2], "dropout"),
+        (["--model.reader.encoder.hidden", 0], "hidden"),
         (["--config", "absent.yaml"], "absent.yaml"),
     ],
 )
@@ -220,3 +223,39 @@ def test_metrics_accumulate_over_updates():
         metric.update(["red barn", "the"], [["the old red barn"], ["a"]])
         metric.update(["Oslo", "Bo"], [["Rome", "oslo!"], ["Cy"]])
     assert (exact_match.compute(), f1.compute()) == (50, 45)
+
+
+def test_a_reader_answers_nothing_only_if_it_was_trained_to(workdir):
+    rows = ["context,question,answer", *["Bo sails.,Who sails?,Bo", "Bo sails.,When did it rain?,"] * 8]
+    (workdir / "mine.csv").write_text("\n".join(f"{number or 'id'},{row}" for number, row in enumerate(rows)))
+    options = ["--data.train", "mine.csv", "--data.dev", "mine.csv", "--trainer.max_epochs", 12]
+    for blank, expected in [("true", {"Bo", ""}), ("false", {"Bo"})]:
+        qa(*fit_args("baseline", *options, "--data.columns.blank_is_no_answer", blank, "--run_dir", blank))
+        qa("test")
+        assert set(read_json(workdir / blank / "test/mine/predictions.json").values()) == expected
+        assert read_json(workdir / blank / "test/mine/metrics.json")["exact_match"] == 100
+
+
+def test_other_tests_never_replace_the_runs_own_results(workdir):
+    qa(*fit_args("baseline", "--run_dir", "run"))
+    qa("test")
+    own = read_json(workdir / "run/test/dev/metrics.json")
+    shutil.copy(SAMPLE / "train.json", "dev.json")
+    qa("test", "--data.dev", "dev.json")
+    qa("test", "--data.dev", "dev.json", "--trainer.limit_test_batches", 2)
+    qa("test", "--decoder.separate_argmax", "true")
+    assert read_json(workdir / "run/test/dev/metrics.json") == own
+    assert len(list(workdir.glob("run/test/*"))) == 4
+
+
+def test_official_files_in_the_working_directory_are_used_as_a_pair(workdir, capsys):
+    for name in ("train", "dev"):
+        shutil.copy(SAMPLE / f"{name}.json", f"{name}-v1.1.json")
+    qa(*fit_args("baseline", "--data.train", "train-v1.1.json", "--data.dev", "null"))
+    assert f"dev: {DEV_QUESTIONS} questions" in capsys.readouterr().err
+
+
+def test_first_mistakes_name_the_way_out():
+    assert "--config configs/" in refusal("fit")
+    assert "qa fit" in refusal("test")
+    assert "data.trian" in refusal("prepare", "--data.trian", "mine.csv")

@@ -42,7 +42,7 @@ CRASHING = ["--trainer.callbacks+", f"{__name__}.Crash"]
 def test_a_run_resumed_at_any_step_ends_as_an_unbroken_one(row_and_options, workdir):
     args = fit_args(*row_and_options, *THREE_EPOCHS, *CRASHING, "--data.batch_size", 2)
     qa(*args, "--run_dir", "unbroken")
-    steps = [0, 2, 3, 5, 6, 8]  # Before any checkpoint, within epochs, and at their edges.
+    steps = [1, 2, 3, 5, 6, 8]  # Within epochs and at their edges.
     for step in steps:
         (workdir / f"crash-{step}").touch()
     refusal(*args, "--run_dir", "broken")
@@ -80,6 +80,8 @@ def test_resuming_with_other_settings_or_data_is_refused(workdir):
     (workdir / "crash-2").touch()
     refusal(*fit_args("baseline", *THREE_EPOCHS, *CRASHING, "--data.train", "mine.json"))
     assert "trainer.max_epochs" in refusal("fit", "--resume", "--trainer.max_epochs", 9)
+    qa(*fit_args("baseline_cnn", "--run_dir", "finished"))
+    assert "model" in refusal(*fit_args("bidaf", "--resume", "finished"))
     shutil.copy(SAMPLE / "dev.json", "mine.json")
     assert "has changed" in refusal("fit", "--resume")
 

@@ -10,7 +10,7 @@ def test_matrices_follow_torchs_muon_and_vectors_its_adamw(shape):
     ours = [torch.randn(shape, requires_grad=True), torch.randn(5, requires_grad=True)]
     theirs = [weight.detach().clone().requires_grad_() for weight in ours]
     optimizers = [
-        MuonAdamW(ours, lr=0.1, weight_decay=0.5),
+        MuonAdamW(ours, lr=0.1, decay=0.5),
         torch.optim.Muon(theirs[:1], lr=0.1, weight_decay=0.5, momentum=0.9, adjust_lr_fn="match_rms_adamw"),
         torch.optim.AdamW(theirs[1:], lr=0.1, weight_decay=0.5, betas=(0.9, 0.99)),
     ]
