@@ -5,6 +5,7 @@ import importlib
 import sys
 from collections.abc import Sequence
 from importlib.metadata import version
+from pathlib import Path
 
 from qa_lightning.records import UserError
 
@@ -12,6 +13,8 @@ VERBS = {
     "fit": "train a reader",
     "test": "score a trained reader",
     "prepare": "download data and cache features without training",
+    "ask": "answer a question from a text or from files",
+    "predict": "answer every question of a file",
     "score": "score a predictions file against gold answers",
     "report": "write an HTML report on one or more runs or predictions files",
     "inspect": "show the statistics and label problems of a data set",
@@ -27,6 +30,8 @@ def main(args: Sequence[str] | None = None) -> None:
     for verb, summary in VERBS.items():
         verbs.add_parser(verb, help=summary)
     verb = parser.parse_args(args[:1] or ["--help"]).verb
+    if verb == "fit" or any(arg.startswith("--trust") for arg in args):
+        sys.path.append(str(Path.cwd()))  # For the user's own parts; last, so that it shadows no package.
     try:
         importlib.import_module(f"qa_lightning.commands.{verb}").main(args[1:])
     except KeyboardInterrupt:

@@ -1,12 +1,13 @@
 """Notes and progress bars. They go to standard error, which leaves standard output to results."""
 
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Sized
 from typing import TypeVar
 
 from rich.console import Console
 
 T = TypeVar("T")
+_FEW = 10
 
 
 def note(message: str) -> None:
@@ -14,9 +15,11 @@ def note(message: str) -> None:
 
 
 def track(items: Iterable[T], description: str, total: int | None = None) -> Iterable[T]:
-    """Iterate behind a progress bar, which shows only in a terminal or notebook."""
+    """Iterate behind a progress bar, which shows only in a terminal or notebook, and not for a few items."""
+    console = Console(stderr=True)
+    count = len(items) if isinstance(items, Sized) else total
+    if not (console.is_terminal or console.is_jupyter) or (count is not None and count < _FEW):
+        return items
     from rich import progress
 
-    console = Console(stderr=True)
-    visible = console.is_terminal or console.is_jupyter
-    return progress.track(items, description, total, console=console, transient=True, disable=not visible)
+    return progress.track(items, description, total, console=console, transient=True)

@@ -3,6 +3,7 @@
 import ctypes
 import os
 import platform
+from contextlib import AbstractContextManager, nullcontext
 from typing import Literal
 
 import torch
@@ -14,6 +15,12 @@ def default_precision(device_type: str) -> Literal["16-mixed", "bf16-mixed", "32
     if device_type == "cuda":
         return "16-mixed"  # Older GPUs such as the T4 have no bf16.
     return "bf16-mixed" if has_bf16(device_type) else "32-true"
+
+
+def autocast(device_type: str) -> AbstractContextManager[object]:
+    """The default precision, for use outside Lightning."""
+    dtype = {"16-mixed": torch.float16, "bf16-mixed": torch.bfloat16}.get(default_precision(device_type))
+    return torch.autocast(device_type, dtype) if dtype else nullcontext()
 
 
 def has_bf16(device_type: str) -> bool:

@@ -50,6 +50,9 @@ class Answer:
     start: int
     end: int
 
+    def as_dict(self) -> dict[str, str | float]:
+        return {"answer": self.text, "score": self.score, "start": self.start, "end": self.end}
+
 
 @dataclass(frozen=True, slots=True)
 class Inputs:

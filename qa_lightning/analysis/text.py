@@ -51,10 +51,13 @@ def answer_sentence(context: str, gold: Gold) -> str:
     """The sentences that the answer touches, or "" if it is not in the passage."""
     if gold.start is None:
         return ""
+    return context[slice(*answer_sentence_range(context, gold.start, gold.start + len(gold.text)))]
+
+
+def answer_sentence_range(context: str, start: int, end: int) -> tuple[int, int]:
     bounds = _sentence_bounds(context)
-    first = bisect_right(bounds, gold.start)
-    last = bisect_right(bounds, gold.start + len(gold.text) - 1, lo=first, hi=len(bounds) - 1)
-    return context[bounds[first - 1] : bounds[last]]
+    first = bisect_right(bounds, start)
+    return bounds[first - 1], bounds[bisect_right(bounds, end - 1, lo=first, hi=len(bounds) - 1)]
 
 
 @lru_cache(maxsize=4096)

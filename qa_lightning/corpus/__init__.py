@@ -3,9 +3,9 @@
 from qa_lightning.corpus.columns import Columns
 from qa_lightning.corpus.downloads import OFFICIAL_FILES, fetch, locate
 from qa_lightning.corpus.labels import LabelProblem, describe_problems
-from qa_lightning.corpus.reading import Dataset, read_dataset, read_predictions
+from qa_lightning.corpus.reading import Dataset, read_dataset, read_predictions, read_rows
 from qa_lightning.corpus.splitting import hold_out
-from qa_lightning.corpus.writing import dump_squad
+from qa_lightning.corpus.writing import dump_csv, dump_squad
 
 __all__ = [
     "OFFICIAL_FILES",
@@ -13,10 +13,12 @@ __all__ = [
     "Dataset",
     "LabelProblem",
     "describe_problems",
+    "dump_csv",
     "dump_squad",
     "fetch",
     "hold_out",
     "locate",
     "read_dataset",
     "read_predictions",
+    "read_rows",
 ]

@@ -14,7 +14,7 @@ import msgspec
 
 from qa_lightning.corpus.columns import Columns
 from qa_lightning.corpus.labels import LabelProblem, check_labels
-from qa_lightning.corpus.rows import Table, table_examples, table_of_records
+from qa_lightning.corpus.rows import Table, question_rows, table_examples, table_of_records
 from qa_lightning.corpus.sheets import csv_table, xlsx_table
 from qa_lightning.corpus.splitting import fingerprint
 from qa_lightning.corpus.squad import squad_examples
@@ -33,7 +33,8 @@ def read_dataset(path: Path, columns: Columns = Columns()) -> Dataset:  # noqa: 
     """Read any supported format, chosen by the file's suffix, and check its labels."""
     examples, problems = [], []
     with _blaming(path), _collector_paused():
-        for stated in _identified(_parse(path, columns)):
+        parsed = _parse(path, columns)
+        for stated in _identified(table_examples(parsed, columns) if isinstance(parsed, Table) else parsed):
             example, found = check_labels(stated, columns.blank_is_no_answer)
             examples.append(example)
             problems += found
@@ -45,6 +46,17 @@ def read_dataset(path: Path, columns: Columns = Columns()) -> Dataset:  # noqa: 
                 f"ids must differ, but {len(repeated)} repeat: {', '.join(map(repr, repeated[:3]))}"
             )
     return Dataset(examples, problems)
+
+
+def read_rows(path: Path, columns: Columns) -> tuple[list[str], list[list[object]]]:
+    """The headers, and the whole row of each example that `read_dataset` gives."""
+    with _blaming(path):
+        parsed = _parse(path, columns)
+        if not isinstance(parsed, Table):
+            headers = ["id", "title", "context", "question"]
+            return headers, [[getattr(example, name) for name in headers] for example in _identified(parsed)]
+        width = len(parsed.headers)
+        return parsed.headers, [[*row, *[None] * width][:width] for _, row in question_rows(parsed, columns)]
 
 
 def read_predictions(path: Path) -> dict[str, str]:
@@ -60,7 +72,7 @@ def read_predictions(path: Path) -> dict[str, str]:
     return predictions
 
 
-def _parse(path: Path, columns: Columns) -> Iterable[Example]:
+def _parse(path: Path, columns: Columns) -> Table | Iterable[Example]:
     content = _content(path)
     match Path(path.name.lower().removesuffix(".gz")).suffix:
         case ".json" | ".jsonl" | ".ndjson":
@@ -82,7 +94,7 @@ def _parse(path: Path, columns: Columns) -> Iterable[Example]:
             raise UserError(
                 "its name must end in .json, .jsonl, .parquet, .csv, .tsv or .xlsx, then .gz if gzipped"
             )
-    return table_examples(table, columns)
+    return table
 
 
 def _parquet_table(content: bytes) -> Table:

@@ -33,15 +33,22 @@ def table_examples(table: Table, columns: Columns) -> Iterator[Example]:
     if "answer" not in roles and len(roles) < len(table.headers):
         # Questions alone are a valid input, but one of the other columns may hold their answers.
         note(f"Reading without labels, as there is {describe_missing('answer', 'answer', table.headers)}")
-    for number, row in table.rows:
+    for number, row in question_rows(table, columns):
         cells = {role: row[position] for role, position in roles.items()}
-        if all(cells.get(role) in (None, "") for role in ("context", "question", "answer")):
-            continue  # A total or a remark under some other column.
         try:
             example = _example(cells)
         except UserError as error:
             raise UserError(f"row {number}: {error}") from None
         yield example
+
+
+def question_rows(table: Table, columns: Columns) -> Iterator[tuple[int, Sequence[object]]]:
+    """The rows other than totals and remarks, which fill only some other column."""
+    roles = assign_roles(table.headers, columns)
+    telling = [roles[role] for role in ("context", "question", "answer") if role in roles]
+    return (
+        (number, row) for number, row in table.rows if any(row[cell] not in (None, "") for cell in telling)
+    )
 
 
 def _example(cells: dict[str, object]) -> Example:

@@ -1,7 +1,10 @@
-"""Examples back to SQuAD's JSON."""
+"""Examples and answers back to text: SQuAD's JSON, and CSV for spreadsheets."""
 
+import csv
+import io
 import json
-from collections.abc import Sequence
+import re
+from collections.abc import Iterable, Sequence
 from itertools import groupby
 
 from qa_lightning.records import Example
@@ -21,3 +24,15 @@ def _as_entry(example: Example) -> dict[str, object]:
     if example.answers is not None:
         entry["answers"] = [{"text": gold.text, "answer_start": gold.start} for gold in example.answers]
     return entry
+
+
+def dump_csv(rows: Iterable[Sequence[object]]) -> str:
+    text = io.StringIO()
+    csv.writer(text).writerows(map(_inert, row) for row in rows)
+    return "\ufeff" + text.getvalue()  # Without the mark, Excel does not read UTF-8.
+
+
+def _inert(cell: object) -> object:
+    """A spreadsheet would run text that starts like a formula. An apostrophe keeps it text."""
+    looks_live = isinstance(cell, str) and re.match(r"\s*[=+@-]", cell) and not re.fullmatch(r"-[\d.]+", cell)
+    return f"'{cell}" if looks_live else cell

@@ -27,7 +27,7 @@ def training_batches(
     return [batches[index] for index in random.permutation(len(batches))]
 
 
-def reading_batches(windows: Windows, batch_size: int) -> list[Array]:
+def reading_batches(windows: Windows, batch_size: int = 64) -> list[Array]:
     """All windows, longest first, with the questions on a passage side by side."""
     return _cut(np.lexsort([windows.passage[:, 0], -windows.lengths]), batch_size)
 

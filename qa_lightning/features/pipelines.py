@@ -11,9 +11,12 @@ if TYPE_CHECKING:
     from spacy.language import Language
 
 # spaCy's own rules leave "1871–1902", "and/or", "war.[3]" and "5%" whole, and answers often end inside them.
-_ALWAYS_SPLIT = r"[-‐-―−/\\()\[\]{}<>\"“”«»;!?%+=~×$£€¥°#*|_\u3000-\u9fff\uff01-\uff0f\uff1a-\uff1f]"
+_ALWAYS_SPLIT = r"[-‐-―−/\\()\[\]{}<>\"“”«»;!?%+=~×$£€¥°#*|_]"
+# Chinese and Japanese are written without spaces, so each of their characters becomes a token.
+UNSPACED = r"\u3000-\u9fff\uff01-\uff0f\uff1a-\uff1f"
 _SPLIT_INSIDE = [
     _ALWAYS_SPLIT,
+    rf"[{UNSPACED}]",
     r"(?<!\d)[,:]|[,:](?!\d)",
     r"(?<=[^\W\d_]{2})\.(?=\d)|(?<=\w\w)\.(?=[^\w.])",
 ]

@@ -12,14 +12,16 @@ end to end:
     widened      (examples,) whether those tokens cover more than the answer's text
 """
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 
 from qa_lightning.console import track
 from qa_lightning.features.cache import Array, Arrays, pack
-from qa_lightning.features.pipelines import blank_pipeline, load_pipeline
+from qa_lightning.features.pipelines import UNSPACED, blank_pipeline, load_pipeline
 from qa_lightning.records import TAG_VALUES, Example, UserError, lemma_id
 
 if TYPE_CHECKING:
@@ -30,12 +32,19 @@ TagName = Literal["lemma", "pos", "entity", "dependency", "head", "sentence"]
 NO_ANSWER = -1
 UNUSABLE = -2
 
+# In characters. Past these, a text is more likely a mistake, and would take minutes or gigabytes.
+_LIMITS = {"question": 5_000, "context": 20_000_000}
+_LONGEST_WORD = 2_000
+_OVERLONG_WORD = re.compile(rf"(?<![^\s{UNSPACED}])[^\s{UNSPACED}]{{{_LONGEST_WORD + 1}}}")
+
+_load_tagger = lru_cache(maxsize=1)(load_pipeline)
+
 # The spaCy component behind each of the costly tags; it is loaded only if its tag is asked for.
 _COMPONENTS = {"ner": {"entity"}, "parser": {"dependency", "head", "sentence"}}
 
 
 def tokenize(examples: Sequence[Example], language: str, pipeline: str, tags: Sequence[TagName]) -> Arrays:
-    texts = list(dict.fromkeys(text for example in examples for text in (example.context, example.question)))
+    texts = _distinct_texts(examples)
     tokenizer = blank_pipeline(language).tokenizer
     annotate = _tagged(texts, language, pipeline, tags) if tags else ((tokenizer(text), []) for text in texts)
     tables = []
@@ -65,6 +74,28 @@ def tokenize(examples: Sequence[Example], language: str, pipeline: str, tags: Se
     }
 
 
+def _distinct_texts(examples: Sequence[Example]) -> list[str]:
+    texts: dict[str, None] = {}
+    for example in examples:
+        for role in ("context", "question"):
+            text = getattr(example, role)
+            if not isinstance(text, str):
+                fault = f"is {type(text).__name__}, not text"
+            elif text in texts and role == "context":
+                continue
+            elif len(text) > _LIMITS[role]:
+                fault = f"has {len(text):,} characters, and the limit is {_LIMITS[role]:,}"
+            elif len(text) > _LONGEST_WORD and (word := _OVERLONG_WORD.search(text)):
+                fault = f"has a word of more than {_LONGEST_WORD:,} characters at offset {word.start()}"
+            elif not text.isascii() and (half := re.search("[\ud800-\udfff]", text)):
+                fault = f"is not valid Unicode at offset {half.start()}"
+            else:
+                texts[text] = None
+                continue
+            raise UserError(f"The {role} of item {example.id!r} {fault}.")
+    return list(texts)
+
+
 def _label(example: Example, offsets: Array, first: int, stop: int) -> tuple[int, int, bool]:
     """The smallest run of tokens that covers the first located answer, and whether it covers more."""
     if example.answers == ():
@@ -86,7 +117,7 @@ def _tagged(
     from spacy.tokens import Doc
 
     unused = tuple(name for name, gives in _COMPONENTS.items() if gives.isdisjoint(tags))
-    nlp = load_pipeline(pipeline, unused)
+    nlp = _load_tagger(pipeline, unused)
     if nlp.lang != language:
         raise UserError(
             f"The pipeline {pipeline} is for {nlp.lang!r}, but the language is set to {language!r}."

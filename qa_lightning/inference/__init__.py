@@ -1,1 +1,1 @@
-"""Trained readers, apart from training: model folders and how they load."""
+"""Trained readers, apart from training: model folders and the `Predictor`."""

@@ -17,8 +17,6 @@ from qa_lightning.features.windows import trainable
 from qa_lightning.readers import Batch
 from qa_lightning.records import Example
 
-_READING_BATCH = 64
-
 
 class TrainingLoader:
     """This process's share of each batch. The order follows from seed and epoch, and can start anywhere."""
@@ -99,7 +97,7 @@ class QADataModule(LightningDataModule):
 
     def _scored(self, split: Split) -> ScoredSplit:
         features = self._features(split)
-        batches = reading_batches(features.windows, _READING_BATCH)
+        batches = reading_batches(features.windows)
         # The batches are the same for any number of processes. One that would get none repeats the first,
         # which is harmless: results are gathered by window.
         share = batches[self.trainer.global_rank :: self.trainer.world_size] or batches[:1]

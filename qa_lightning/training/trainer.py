@@ -6,7 +6,6 @@ import sys
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
 from typing import Any
 
 import torch
@@ -46,7 +45,6 @@ class _ProgressBar(RichProgressBar):
 def set_up_process() -> None:
     """Tune the process, and silence what Lightning says that no user can act on."""
     tune_process()
-    sys.path.append(str(Path.cwd()))  # For the user's own parts; last, so that it shadows no package.
     for name in ("lightning.pytorch", "lightning.fabric"):
         logging.getLogger(name).setLevel(logging.WARNING)
     for message in _NOISE:
