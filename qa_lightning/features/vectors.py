@@ -41,11 +41,11 @@ def identify(source: str | None) -> list[str] | str | None:
 def read_vectors(source: str, needed: Collection[str], frequent: int) -> dict[str, Array]:
     """The vectors of the needed words and of the source's first words, which are its most frequent."""
     if Path(source).is_file():
-        with Path(source).open(encoding="utf-8-sig", newline="\n") as lines:
+        with Path(source).open(encoding="utf-8-sig") as lines:
             return _read_text(lines, source, needed, frequent)
     if source in GLOVE_ARCHIVES:
         with zipfile.ZipFile(fetch(GLOVE_ARCHIVES[source])) as archive, archive.open(f"{source}.txt") as file:
-            return _read_text(io.TextIOWrapper(file, "utf-8", newline="\n"), source, needed, frequent)
+            return _read_text(io.TextIOWrapper(file, "utf-8"), source, needed, frequent)
     if not (source.isidentifier() or Path(source).is_dir()):
         raise UserError(
             f"No vectors at {source}. Name a file, a spaCy pipeline or one of {', '.join(GLOVE_ARCHIVES)}."
@@ -65,7 +65,7 @@ def _read_text(lines: Iterable[str], name: str, needed: Collection[str], frequen
     width = rank = 0
     try:
         for number, line in enumerate(track(lines, "Reading vectors"), 1):
-            line = line.rstrip(" \r\n")
+            line = line.rstrip(" \n")
             if not line or (number == 1 and re.fullmatch(r"\d+ \d+", line)):  # word2vec's "count width"
                 continue
             width = width or len(list(takewhile(_is_number, reversed(line.split(" ")[1:]))))

@@ -11,7 +11,7 @@ import pytest
 from qa_lightning.features.cache import cached, unpack
 from qa_lightning.features.featurizer import Featurizer
 from qa_lightning.features.preparation import DataSettings, Preparation
-from tests.support import CONFIGS, SAMPLE, fit_args, qa, words
+from tests.support import CONFIGS, ON_SAMPLE, fit_args, qa, words
 
 
 @pytest.fixture(autouse=True)
@@ -57,15 +57,7 @@ def test_those_who_share_a_cache_build_once():
 
 
 def test_a_copied_cache_trains_without_spacy(cache, workdir, monkeypatch):
-    data = [
-        "--data.train",
-        SAMPLE / "train.json",
-        "--data.dev",
-        SAMPLE / "dev.json",
-        "--data.featurizer.vectors",
-        "null",
-    ]
-    qa("prepare", "--config", CONFIGS / "baseline_features.yaml", *data)
+    qa("prepare", "--config", CONFIGS / "baseline_features.yaml", *ON_SAMPLE)
     monkeypatch.setenv("QA_CACHE_DIR", str(shutil.move(cache, workdir / "copy")))
     script = "import sys; sys.modules['spacy'] = None; from qa_lightning.cli import main; main()"
     subprocess.run(

@@ -40,7 +40,8 @@ def vocabulary(words, vectors=None, character_vectors=None, ascii=False, frequen
 
 
 @pytest.mark.parametrize(
-    "text", [GLOVE, "\ufeff" + GLOVE.replace("\n", " \r\n\r\n"), "4 2\n" + GLOVE, GLOVE.strip()]
+    "text",
+    [GLOVE, "\ufeff" + GLOVE.replace("\n", " \r\n\r\n"), "4 2\n" + GLOVE, GLOVE.strip().replace("\n", "\r")],
 )
 def test_tokens_may_hold_spaces_however_the_file_is_saved(file, text):
     assert read(file(text)) == ENTRIES
