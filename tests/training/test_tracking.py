@@ -2,8 +2,10 @@
 
 import json
 import os
+import socket
 import struct
 import subprocess
+import sys
 from functools import reduce
 
 import pytest
@@ -119,3 +121,18 @@ def test_text_goes_to_wandb_only_when_asked_for(tracked):
     run_qa("test", "--wandb_examples")
     sent = all_bytes(run)
     assert all(text in sent for text in texts)
+
+
+def test_a_login_whose_service_does_not_answer_falls_back_to_offline(workdir, monkeypatch):
+    monkeypatch.delenv("WANDB_MODE")
+    monkeypatch.setenv("WANDB_API_KEY", "0" * 40)
+    script = (
+        "import qa_lightning.training.tracking as t; t._TIMEOUT_SECONDS = 2; import qa_lightning.__main__"
+    )
+    with socket.socket() as silent:
+        silent.bind(("127.0.0.1", 0))
+        monkeypatch.setenv("WANDB_BASE_URL", f"http://127.0.0.1:{silent.getsockname()[1]}")
+        command = words(sys.executable, "-c", script, *fit_args("baseline", "--run_dir", "run"))
+        notes = subprocess.run(command, capture_output=True, text=True, check=True, timeout=120).stderr
+    assert "could not be reached" in notes
+    assert logged(workdir / "run", "history")
