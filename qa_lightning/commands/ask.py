@@ -12,6 +12,8 @@ from qa_lightning.analysis.text import answer_sentence_range
 from qa_lightning.commands.options import add_model_options, predictor_from
 from qa_lightning.records import Answer, UserError
 
+_AROUND = 200  # The most characters shown on each side of an answer.
+
 
 def main(args: list[str]) -> None:
     parser = argparse.ArgumentParser("qa ask", description="Answer a question from a text or from files.")
@@ -51,10 +53,8 @@ def _shown(answer: Answer, context: str, *source: str) -> Text:
     if not answer.text:
         return Text("No answer.")
     first, stop = answer_sentence_range(context, answer.start, answer.end)
-    before, after = (
-        context[max(first, answer.start - 200) : answer.start],
-        context[answer.end : min(stop, answer.end + 200)],
-    )
+    before = context[max(first, answer.start - _AROUND) : answer.start]
+    after = context[answer.end : min(stop, answer.end + _AROUND)]
     # Control characters in a document must not steer the terminal.
     before, text, after, facts = (
         re.sub(r"[\s\x00-\x1f\x7f-\x9f]+", " ", part)

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from qa_lightning.features.tokens import TagName
+from qa_lightning.features.tagging import TagName
 from qa_lightning.records import UserError
 
 

@@ -69,16 +69,12 @@ class Predictor:
         np.logaddexp.at(
             totals, features.windows.example[list(found)], [each.log_total for each in found.values()]
         )
-        answers = [
-            (
-                index,
-                replace(
-                    answer, score=answer.score * float(np.exp(totals[index] - np.logaddexp.reduce(totals)))
-                ),
-            )
-            for index, ranked in enumerate(merge_windows(examples, features, found, top_k))
-            for answer in takewhile(lambda answer: answer.text, ranked)
-        ]
+        whole, answers = np.logaddexp.reduce(totals), []
+        for index, ranked in enumerate(merge_windows(examples, features, found, top_k)):
+            # A document's answers count only where they beat its "no answer".
+            for answer in takewhile(lambda answer: answer.text, ranked):
+                share = float(np.exp(totals[index] - whole))
+                answers.append((index, replace(answer, score=answer.score * share)))
         return sorted(answers, key=lambda pair: -pair[1].score)[:top_k] or [(0, Answer("", 0.0, 0, 0))]
 
     @torch.inference_mode()

@@ -131,6 +131,8 @@ def test_ask_names_the_file_and_keeps_its_offsets(run, workdir, capsys):
     )
     headline, sentence = capsys.readouterr().out.splitlines()
     assert (headline[:6], sentence) == ("Mira (", "  Mira keeps bees in Oslo [red] [2J.")
+    qa("ask", "Who?", "--context", "", "--model", run)
+    assert capsys.readouterr().out == "No answer.\n"
     assert "finished training" in refusal("ask", "Who?", "--context", "Bo", "--model", workdir)
 
 
