@@ -50,6 +50,20 @@ class MatchRecurrence(Attention):
             {"gru": nn.GRUCell, "lstm": nn.LSTMCell}[cell](both, hidden) for _ in range(2)
         )
         self.norm = nn.LayerNorm(2 * hidden)
+        if passage_width == question_width:
+            self._start_by_likeness()
+
+    @torch.no_grad()
+    def _start_by_likeness(self) -> None:
+        """From random weights, this attention takes epochs to find that like words matter.
+
+        With W^p = -W^q the scores see the states' difference, and around b = 1 tanh is concave: the
+        smaller the difference, the higher the sum.
+        """
+        nn.init.orthogonal_(self.w_q.weight)
+        self.w_p.weight.copy_(-self.w_q.weight)
+        self.w_p.bias.fill_(1)
+        self.w.weight.fill_(30 / self.w.in_features)
 
     def forward(self, h_p: Tensor, h_q: Tensor, passage: Tokens, question: Tokens) -> Tensor:
         # A step's tensors are (direction, B, width), with T in front for the passage and J for the question.
