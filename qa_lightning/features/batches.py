@@ -1,5 +1,7 @@
 """Windows to tensors. A batch holds each distinct word once and each distinct window of text once."""
 
+import re
+
 import numpy as np
 import torch
 from torch import Tensor
@@ -9,6 +11,9 @@ from qa_lightning.features.featurizer import Featurizer
 from qa_lightning.features.vocabulary import Vocabulary
 from qa_lightning.features.windows import cut_windows
 from qa_lightning.records import Inputs
+
+# A stem is a word's first six letters after this is cut off: crude, but it needs no tagger.
+_SUFFIX = re.compile(r"(?<=[^\W\d]{3})(?:ings?|ie[sd]|e[sd]?|(?<!s)s|ly|y)$")
 
 
 def describe_inputs(featurizer: Featurizer, vocabulary: Vocabulary) -> Inputs:
@@ -32,13 +37,14 @@ class Features:
         self._vectors = vocabulary.arrays["vectors"]
         self._rows = vocabulary.rows(words)
         self._characters = vocabulary.spell(words)
-        lower: dict[str, int] = {}
-        self._lower = np.array([lower.setdefault(word.lower(), len(lower)) for word in words])
+        lower = [word.lower() for word in words]
+        self._lower, self._stem = _numbered(lower), _numbered([_SUFFIX.sub("", word)[:6] for word in lower])
 
     def batch(self, windows: Array) -> dict[str, Tensor]:
         """For B windows, over P distinct stretches of passage and V distinct words:
 
-        vectors (V, width), characters (V, letters), lower (V,)    about each word; word 0 is the padding
+        vectors (V, width), characters (V, letters)                about each word; word 0 is the padding
+        lower (V,), stem (V,)                                      equal for words alike in that way
         passage (P, T), question (B, J)                            indices of words
         passage_<tag> (P, T), question_<tag> (B, J)                the tagger's values
         passage_row (B,)                                           each question's row in `passage`
@@ -53,6 +59,7 @@ class Features:
         arrays = {
             "characters": self._characters[words],
             "lower": self._lower[words],
+            "stem": self._stem[words],
             "passage": passage,
             "question": question,
             **{
@@ -68,6 +75,11 @@ class Features:
         return {"vectors": vectors} | {
             name: torch.tensor(array, dtype=torch.long) for name, array in arrays.items()
         }
+
+
+def _numbered(keys: list[str]) -> Array:
+    numbers: dict[str, int] = {}
+    return np.array([numbers.setdefault(key, len(numbers)) for key in keys])
 
 
 def _padded(values: Array, ranges: Array) -> Array:

@@ -9,7 +9,7 @@ from torch import Tensor
 class Tokens(NamedTuple):
     """The passages or the questions of a batch, apart from their states.
 
-    `ids` holds one (B, length) integer tensor for "word", for "lower" (the word in lower case) and for
+    `ids` holds one (B, length) integer tensor for "word", "lower" (the word in lower case), "stem" and
     each tag that the featurizer was asked for. Equal ids mean equal values.
     """
 

@@ -28,6 +28,7 @@ def tokens_of(batch: Batch, tags: Iterable[str]) -> tuple[Tokens, Tokens]:
     def side(name: str, rows: Tensor | slice) -> Tokens:
         words = batch[name][rows]
         tag_ids = {tag: batch[f"{name}_{tag}"][rows] for tag in tags}
-        return Tokens(words > 0, {"word": words, "lower": batch["lower"][words], **tag_ids})
+        forms = {form: batch[form][words] for form in ("lower", "stem")}
+        return Tokens(words > 0, {"word": words, **forms, **tag_ids})
 
     return side("passage", batch["passage_row"]), side("question", slice(None))
