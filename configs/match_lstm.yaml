@@ -17,3 +17,6 @@ model:
         class_path: qa_lightning.nn.AnswerPointer
         init_args: {cell: gru}
       dropout: 0.1
+  optimizer:
+    class_path: qa_lightning.training.optimizers.MuonAdamW
+    init_args: {lr: 0.005}
