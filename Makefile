@@ -5,6 +5,7 @@ PIPELINE := en_core_web_lg
 CONDA := $(firstword $(foreach tool,micromamba mamba conda,$(shell command -v $(tool))))
 SAMPLE := --data.train qa_lightning/sample/train.json --data.dev qa_lightning/sample/dev.json
 ALLENNLP := benchmarks/.peers/allennlp
+OLD_PIPELINE := benchmarks/.peers/pipeline
 
 .PHONY: setup demo train test results bench
 
@@ -29,12 +30,13 @@ results: setup
 	$(BIN)/python -m benchmarks.results $(ROW) $(OVERLAY)
 	$(BIN)/python -m benchmarks.table
 
-bench: setup $(ALLENNLP)/.installed
-	$(BIN)/python -m benchmarks.speed $(ALLENNLP)/bin/python
+bench: setup $(ALLENNLP)/.installed $(OLD_PIPELINE)/.installed
+	$(BIN)/python -m benchmarks.speed $(PARTS)
+	$(BIN)/python -m benchmarks.table
 
 .venv/.installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --constraint constraints.txt --editable ".[dashboard,dev]"
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable ".[dashboard,onnx,transformers,dev]"
 	touch $@
 
 # conda-forge's package is the same plain Python package that `spacy download` gets.
@@ -54,4 +56,9 @@ $(ALLENNLP)/.installed:
 	$(or $(CONDA),$(error AllenNLP needs Python 3.9, which comes from conda-forge: install micromamba)) create --quiet \
 		--yes --prefix $(CURDIR)/$(ALLENNLP) --override-channels --channel conda-forge python=3.9 pip
 	$(ALLENNLP)/bin/pip install --quiet allennlp-models==2.10.1 'numpy<1.24' 'pydantic<1.9' 'typing_extensions<4.6'
+	touch $@
+
+$(OLD_PIPELINE)/.installed:
+	$(PYTHON) -m venv $(OLD_PIPELINE)
+	$(OLD_PIPELINE)/bin/pip install --quiet torch==2.13.0 transformers==5.2.0
 	touch $@

@@ -20,9 +20,8 @@ def run_measured(command: list[str]) -> list[float]:
     process = psutil.Popen(command)
     while process.poll() is None:
         with contextlib.suppress(psutil.NoSuchProcess):
-            samples.append(
-                sum(each.memory_info().rss for each in [process, *process.children(recursive=True)])
-            )
+            family = [process, *process.children(recursive=True)]
+            samples.append(sum(each.memory_info().rss for each in family))
         time.sleep(0.2)
     if process.returncode:
         raise subprocess.CalledProcessError(process.returncode, command)
@@ -35,3 +34,11 @@ def hardware() -> str:
     threads = torch.get_num_threads()
     name = torch.cpu.get_capabilities()["cpu_name"]
     return f"{name}, {threads} core{'s' * (threads > 1)}, {default_precision('cpu')}"
+
+
+def commit() -> str:
+    if subprocess.check_output(["git", "status", "--porcelain", "qa_lightning", "configs"]):
+        sys.exit(
+            "A result names the commit that gave it: commit your changes to qa_lightning/ and configs/ first."
+        )
+    return subprocess.check_output(["git", "rev-parse", "--short=10", "HEAD"], text=True).strip()

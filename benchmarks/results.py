@@ -9,7 +9,7 @@ from pathlib import Path
 
 import yaml
 
-from benchmarks.measuring import QA, hardware, run_measured
+from benchmarks.measuring import QA, commit, hardware, run_measured
 from qa_lightning.analysis import human_agreement
 from qa_lightning.analysis.runs import load_test
 from qa_lightning.inference.model import load_model
@@ -22,7 +22,7 @@ def main(row: str, *overlays: str) -> None:
     name = "-".join([row, *overlays])
     files = [f"configs/{row}.yaml", *(f"configs/overlays/{overlay}.yaml" for overlay in overlays)]
     fit = ["fit", *(word for file in files for word in ("--config", file))]
-    commit = _commit()
+    code = commit()
     run = Run(new_folder(name))
     subprocess.run([*QA, "prepare", *fit[1:]], check=True)
     start = time.perf_counter()
@@ -44,7 +44,7 @@ def main(row: str, *overlays: str) -> None:
         "parameters": sum(weight.numel() for weight in load_model(run.model).reader.parameters()),
         "seed": config["seed_everything"],
         "hardware": hardware(),
-        "commit": commit,
+        "commit": code,
         "command": " ".join(["qa", *fit]),
         "gigabytes_by_sixth_of_the_run": memory,
         "human_agreement": human_agreement([result.example for result in evaluation.results]),
@@ -66,14 +66,6 @@ def main(row: str, *overlays: str) -> None:
     (RESULTS / "by_passage").mkdir(parents=True, exist_ok=True)
     (RESULTS / "by_passage" / f"{name}.json").write_text(json.dumps(by_passage, separators=(",", ":")) + "\n")
     (RESULTS / f"{name}.json").write_text(json.dumps(result, indent=2) + "\n")
-
-
-def _commit() -> str:
-    if subprocess.check_output(["git", "status", "--porcelain", "qa_lightning", "configs"]):
-        sys.exit(
-            "A result names the commit that gave it: commit your changes to qa_lightning/ and configs/ first."
-        )
-    return subprocess.check_output(["git", "rev-parse", "--short=10", "HEAD"], text=True).strip()
 
 
 if __name__ == "__main__":

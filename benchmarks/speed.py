@@ -1,4 +1,4 @@
-"""Times the commands on SQuAD, and training beside AllenNLP's. Run it on a quiet machine: `make bench`."""
+"""Timings, for results/speed/<part>.json. Run it on a quiet machine: `make bench [PARTS="training rows"]`."""
 
 import csv
 import json
@@ -7,17 +7,22 @@ import subprocess
 import sys
 import tempfile
 import time
+from dataclasses import replace
 from pathlib import Path
 from statistics import harmonic_mean, median
+from unittest.mock import patch
 
-from benchmarks.measuring import QA, hardware, run_measured
-from qa_lightning.corpus import fetch
+from benchmarks import answering as answers
+from benchmarks.measuring import QA, commit, hardware, run_measured
+from benchmarks.table import PUBLISHED
+from qa_lightning.corpus import dump_squad, fetch, read_dataset
 
-CONFIG = ["--config", "configs/bidaf_cnn.yaml"]
-EPOCHS, STEPS = 4, 150
+PEERS = Path("benchmarks/.peers")
+DISTILBERT = "distilbert/distilbert-base-cased-distilled-squad"
+BIDAF = ["--config", "bidaf_cnn"]
 
 
-def seconds(*args: object, repeats: int = 3) -> float:
+def seconds(*args: object, repeats: int = 1) -> float:
     def once() -> float:
         start = time.perf_counter()
         subprocess.run([*QA, *map(str, args)], check=True, stdout=subprocess.DEVNULL)
@@ -26,40 +31,115 @@ def seconds(*args: object, repeats: int = 3) -> float:
     return round(median(once() for _ in range(repeats)), 2)
 
 
-def main(allennlp_python: str, scratch: Path) -> None:
-    os.environ["QA_CACHE_DIR"] = str(scratch / "cache")
-    train, dev, run = fetch("train-v1.1.json"), fetch("dev-v1.1.json"), scratch / "run"
-    times = {
-        "prepare, cold": seconds("prepare", *CONFIG, repeats=1),
-        "prepare, warm": seconds("prepare", *CONFIG),
-    }
-
-    peer = subprocess.check_output([allennlp_python, "benchmarks/allennlp_bidaf.py", train], text=True)
-    short = (
-        f"--trainer.max_epochs {EPOCHS} --trainer.limit_train_batches {STEPS} --trainer.limit_val_batches 5"
-    )
-    memory = run_measured([*QA, "fit", *CONFIG, *short.split(), "--run_dir", str(run)])
+def fit(run: Path, *options: object) -> dict[str, object]:
+    """A `qa fit` process with a warm cache. The rate covers all its training steps."""
+    options = [str(option) for option in options]
+    seconds("prepare", *options[:2])
+    start = time.perf_counter()
+    memory = run_measured([*QA, "fit", *options, "--run_dir", str(run)])
+    whole = time.perf_counter() - start
     with (run / "metrics.csv").open() as file:
-        rates = [row["train/questions_per_second"] for row in csv.DictReader(file)]
-
-    times["test"] = seconds("test", "--run_dir", run, repeats=1)
-    times["score"] = seconds("score", dev, run / "test/dev-v1.1/predictions.json")
-    times["report"] = seconds("report", run, "--output", scratch / "report.html")
-    times["inspect"] = seconds("inspect", dev)
-    times["--help"] = seconds("--help")
-    figures = {
-        "hardware": hardware(),
-        "questions_per_second": {
-            "bidaf_cnn": round(harmonic_mean(float(rate) for rate in rates if rate), 1),
-            "AllenNLP": round(float(peer.split()[-2]), 1),
-        },
-        "gigabytes_by_sixth_of_the_run": memory,
-        "report_megabytes": round((scratch / "report.html").stat().st_size / 1e6, 1),
-        "seconds": times,
+        rows = list(csv.DictReader(file))
+    rates, scores = (
+        [float(row[key]) for row in rows if row.get(key)] for key in ("train/questions_per_second", "dev/f1")
+    )
+    return {
+        "questions_per_second": round(harmonic_mean(rates), 1),
+        "seconds": round(whole, 1),
+        "gigabytes": max(memory),
+        **({"f1": round(scores[-1], 2)} if scores else {}),
     }
-    print(json.dumps(figures, indent=2))
+
+
+def steps(count: int) -> list[object]:
+    return ["--trainer.max_steps", count, "--trainer.limit_val_batches", 0]
+
+
+def measured(*args: object) -> dict[str, float]:
+    return json.loads(
+        subprocess.check_output([sys.executable, "-m", "benchmarks.answering", *map(str, args)])
+    )
+
+
+def commands(scratch: Path) -> dict[str, object]:
+    dev, run = fetch("dev-v1.1.json"), scratch / "run"
+    with patch.dict(os.environ, QA_CACHE_DIR=str(scratch / "cache")):
+        times = {"prepare, cold": seconds("prepare", *BIDAF)}
+        times["prepare, warm"] = seconds("prepare", *BIDAF, repeats=3)
+    times["fit, one step"] = fit(run, *BIDAF, *steps(1))["seconds"]
+    times["test"] = seconds("test", "--run_dir", run)
+    times["ask"] = seconds("ask", "Who?", "--context", "Mira keeps bees.", "--model", run, repeats=3)
+    times["score"] = seconds("score", dev, run / "test/dev-v1.1/predictions.json", repeats=3)
+    times["report"] = seconds("report", run, "--output", scratch / "report.html", repeats=3)
+    times["inspect"] = seconds("inspect", dev, repeats=3)
+    times["--help"] = seconds("--help", repeats=3)
+    return {"seconds": times, "report_megabytes": round((scratch / "report.html").stat().st_size / 1e6, 1)}
+
+
+def training(scratch: Path) -> dict[str, object]:
+    peer = [PEERS / "allennlp/bin/python", "benchmarks/allennlp_bidaf.py", fetch("train-v1.1.json")]
+    return {
+        "AllenNLP": {"questions_per_second": round(float(subprocess.check_output(peer).split()[-2]), 1)},
+        "bidaf_cnn": fit(scratch / "processes", *BIDAF, *steps(300)),
+        "bidaf_cnn, one process": fit(scratch / "threads", *BIDAF, *steps(200), "--trainer.devices", 1),
+        "fast": [
+            fit(scratch / f"fast-{seed}", "--config", "fast", "--seed_everything", seed) for seed in range(3)
+        ],
+    }
+
+
+def answering(scratch: Path) -> dict[str, object]:
+    fast, exported = scratch / "fast-0", scratch / "exported"
+    if not fast.exists():
+        fit(fast, "--config", "fast")
+    seconds("export", "--model", fast, "--output", exported)
+    examples = answers.sample()
+    request = json.dumps([DISTILBERT, [[each.question, each.context] for each in examples]])
+    peer = [PEERS / "pipeline/bin/python", "benchmarks/old_pipeline.py"]
+    texts, times = json.loads(subprocess.check_output(peer, input=request, text=True))
+    models = {"DistilBERT": DISTILBERT, "fast": fast, "fast, exported": exported}
+    return {
+        "pipeline": {
+            "questions_per_second": round(len(times) / sum(times), 1),
+            "milliseconds": round(1000 * median(times), 1),
+            "sample_f1": answers.f1(examples, texts),
+        },
+        "readers": {
+            name: measured("throughput", path) | measured("latency", path) for name, path in models.items()
+        },
+        "documents": {words: measured("document", fast, words) for words in (10_000, 100_000, 1_000_000)},
+    }
+
+
+def rows(scratch: Path) -> dict[str, object]:
+    def row(name: str) -> dict[str, object]:
+        trained = fit(scratch / name, "--config", name, *steps(200))
+        return trained | {"answering": measured("throughput", scratch / name, 2000)["questions_per_second"]}
+
+    return {"rows": {name: row(name) for name in PUBLISHED}}
+
+
+def scale(scratch: Path) -> dict[str, object]:
+    """SQuAD ten times over, each copy's texts marked so that none is shared."""
+    squad, sizes = read_dataset(fetch("train-v1.1.json")).examples, {}
+    for copies in (1, 10):
+        marked = [
+            replace(each, id=f"{each.id}-{n}", question=f"{each.question} {n}", context=f"{each.context} {n}")
+            for n in range(copies)
+            for each in squad
+        ]
+        (file := scratch / f"{copies}.json").write_text(dump_squad(marked), encoding="utf-8")
+        options = [*BIDAF, "--data.train", file, "--data.dev", "dev-v1.1.json"]
+        with patch.dict(os.environ, QA_CACHE_DIR=str(scratch / "cache")):
+            prepare = seconds("prepare", *options)
+            sizes[len(marked)] = fit(scratch / f"{copies}", *options, *steps(200)) | {"prepare": prepare}
+    return {"sizes": sizes}
 
 
 if __name__ == "__main__":
+    parts = {part.__name__: part for part in (commands, training, answering, rows, scale)}
     with tempfile.TemporaryDirectory() as folder:
-        main(sys.argv[1], Path(folder))
+        for name in sys.argv[1:] or parts:
+            figures = {"hardware": hardware(), "commit": commit()} | parts[name](Path(folder))
+            Path("results/speed").mkdir(exist_ok=True)
+            Path(f"results/speed/{name}.json").write_text(json.dumps(figures, indent=2) + "\n")

@@ -23,6 +23,7 @@ PUBLISHED = {
     "rnet": "71.1 / 79.5",
     "chunk_reader": "62.5 / 71.2",
     "regression": "40.0 / 51.0",
+    "fast": "",
 }
 FIRST_WORD_PUBLISHED = {
     "what": "18 / 29",

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from importlib.metadata import version
 from pathlib import Path
 
+from qa_lightning.bundled import with_bundled_configs
 from qa_lightning.records import UserError
 
 VERBS = {
@@ -15,6 +16,7 @@ VERBS = {
     "prepare": "download data and cache features without training",
     "ask": "answer a question from a text or from files",
     "predict": "answer every question of a file",
+    "export": "write a model as an ONNX folder",
     "score": "score a predictions file against gold answers",
     "report": "write an HTML report on one or more runs or predictions files",
     "inspect": "show the statistics and label problems of a data set",
@@ -33,7 +35,7 @@ def main(args: Sequence[str] | None = None) -> None:
     if verb == "fit" or any(arg.startswith("--trust") for arg in args):
         sys.path.append(str(Path.cwd()))  # For the user's own parts; last, so that it shadows no package.
     try:
-        importlib.import_module(f"qa_lightning.commands.{verb}").main(args[1:])
+        importlib.import_module(f"qa_lightning.commands.{verb}").main(with_bundled_configs(args[1:]))
     except KeyboardInterrupt:
         raise SystemExit(130) from None
     except BrokenPipeError:  # As in `qa score --json | head`.

@@ -81,7 +81,7 @@ def merge_windows(
     offsets = features.tokens["offsets"]
 
     def answers(context: str, windows: list[int]) -> list[Answer]:
-        if not windows:
+        if not any(found[window].spans for window in windows):
             return [Answer("", 0.0, *_EMPTY)]
         # The passage has no answer only if none of its windows has one.
         no_answer = min(found[window].no_answer for window in windows)

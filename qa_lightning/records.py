@@ -2,7 +2,7 @@
 
 import zlib
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     import numpy as np
@@ -58,7 +58,9 @@ class Answer:
 class Inputs:
     """What a featurizer tells the reader that is built for it."""
 
-    vector_width: int
-    alphabet_size: int
+    vector_width: int = 0
+    alphabet_size: int = 0
     character_vectors: "NDArray[np.float32] | None" = None
     tags: tuple[str, ...] = ()
+    encoder: dict[str, Any] | None = None  # With subwords: the transformer's config,
+    pretrained: str | None = None  # and where its first weights are.

@@ -12,12 +12,15 @@ from qa_lightning.features.batches import Features
 from qa_lightning.features.cache import unpack
 from qa_lightning.features.featurizer import Featurizer
 from qa_lightning.features.tokens import tokenize
-from qa_lightning.features.vocabulary import Vocabulary, build_vocabulary
+from qa_lightning.features.word_table import WordTable, build_word_table
+from qa_lightning.features.words import split_words
 from qa_lightning.records import Example, Gold
 
 ROOT = Path(__file__).parents[1]
 CONFIGS = ROOT / "configs"
-ROWS = sorted(path.stem for path in CONFIGS.glob("*.yaml"))
+ROWS = sorted(
+    path.stem for path in CONFIGS.glob("*.yaml") if not path.stem.startswith(("finetune", "transformer"))
+)
 SAMPLE = ROOT / "qa_lightning" / "sample"
 QA = [sys.executable, "-m", "qa_lightning"]
 # Random word vectors spare each test the loading of a pipeline.
@@ -65,15 +68,15 @@ def example(context, question="Who?", answer=None, id="q"):
 def featurize(examples, **settings):
     """Features and vocabulary for some examples, with random word vectors."""
     featurizer = Featurizer(vectors=None, **settings)
-    tokens = tokenize(examples, featurizer.language, featurizer.pipeline, featurizer.tags)
-    arrays = build_vocabulary(
+    tokens = tokenize(examples, featurizer, split_words)
+    arrays = build_word_table(
         ["a", *unpack(tokens["words"])],
         vectors=None,
         frequent_words=0,
         character_vectors=None,
         ascii=featurizer.ascii,
     )
-    return Features(tokens, featurizer, Vocabulary(arrays)), Vocabulary(arrays)
+    return Features(tokens, featurizer, WordTable(arrays)), WordTable(arrays)
 
 
 def rows_of(run):

@@ -9,7 +9,7 @@ from rich.console import Console
 from rich.text import Text
 
 from qa_lightning.analysis.text import answer_sentence_range
-from qa_lightning.commands.options import add_model_options, predictor_from
+from qa_lightning.commands.options import add_answer_options, predictor_from
 from qa_lightning.records import Answer, UserError
 
 _AROUND = 200  # The most characters shown on each side of an answer.
@@ -25,7 +25,7 @@ def main(args: list[str]) -> None:
     )
     parser.add_argument("--top_k", type=int, default=1, metavar="K", help="how many answers to give")
     parser.add_argument("--json", action="store_true", help="print a list of answer, score, start and end")
-    add_model_options(parser)
+    add_answer_options(parser)
     options = parser.parse_args(args)
 
     contexts = [_read(file) for file in options.file] if options.file else [options.context]

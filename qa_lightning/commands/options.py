@@ -8,6 +8,13 @@ from qa_lightning.corpus.columns import USUAL_HEADERS, Columns
 if TYPE_CHECKING:
     from qa_lightning.inference.predictor import Predictor
 
+_SETTINGS = {
+    "decoder.max_answer_tokens": (int, "length of the longest answer"),
+    "decoder.no_answer_margin": (float, 'answer nothing unless the best span beats "no answer" by this much'),
+    "data.featurizer.window": (int, "passage tokens read at once"),
+    "data.featurizer.overlap": (int, "tokens that neighbouring windows share"),
+}
+
 
 def add_column_options(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("columns of a table")
@@ -31,10 +38,21 @@ def columns_from(args: argparse.Namespace) -> Columns:
 
 
 def add_model_options(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--model", required=True, help="a run folder, a model folder or a checkpoint")
+    parser.add_argument(
+        "--model",
+        required=True,
+        help="a run, model or exported folder, a checkpoint, or a Hugging Face model",
+    )
     parser.add_argument(
         "--trust", action="append", default=[], metavar="CLASS", help="allow a class from another package"
     )
+
+
+def add_answer_options(parser: argparse.ArgumentParser) -> None:
+    add_model_options(parser)
+    group = parser.add_argument_group("in place of the model's own settings")
+    for name, (kind, summary) in _SETTINGS.items():
+        group.add_argument(f"--{name}", type=kind, metavar="N", help=summary)
 
 
 def predictor_from(options: argparse.Namespace) -> "Predictor":
@@ -43,4 +61,6 @@ def predictor_from(options: argparse.Namespace) -> "Predictor":
     from qa_lightning.machine import tune_process
 
     tune_process()
-    return Predictor.load(options.model, trust=options.trust)
+    given = {name.rpartition(".")[2]: getattr(options, name) for name in _SETTINGS}
+    settings = {name: value for name, value in given.items() if value is not None}
+    return Predictor.load(options.model, trust=options.trust, **settings)

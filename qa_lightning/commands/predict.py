@@ -4,7 +4,7 @@ import argparse
 import json
 from pathlib import Path
 
-from qa_lightning.commands.options import add_column_options, add_model_options, columns_from, predictor_from
+from qa_lightning.commands.options import add_answer_options, add_column_options, columns_from, predictor_from
 from qa_lightning.corpus import dump_csv, locate, read_dataset, read_rows
 from qa_lightning.records import UserError
 from qa_lightning.storage import staged
@@ -22,7 +22,7 @@ def main(args: list[str]) -> None:
         metavar="F",
         help=".json for {id: answer}; .csv for the input rows with answer and score",
     )
-    add_model_options(parser)
+    add_answer_options(parser)
     add_column_options(parser)
     options = parser.parse_args(args)
 

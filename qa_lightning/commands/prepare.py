@@ -17,7 +17,7 @@ def main(args: list[str]) -> None:
         "-c", "--config", action="config", help="A config of `qa fit`. Later ones add to earlier ones."
     )
     parser.add_class_arguments(DataSettings, "data")
-    for section in ("model", "trainer", "seed_everything", "checkpoint_seconds"):
-        parser.add_argument(f"--{section}", type=dict | float, help=SUPPRESS)
+    for section in ("model", "trainer", "seed_everything", "checkpoint_seconds", "init"):
+        parser.add_argument(f"--{section}", type=dict | float | str | None, help=SUPPRESS)
     Preparation(parser.instantiate(parser.parse_args(args)).data).prepare()
     note(f"The cache is in {cache_dir()}")

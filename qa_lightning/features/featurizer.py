@@ -20,6 +20,8 @@ class Featurizer:
         character_vectors: Pretrained character vectors: a file in GloVe's text format, or "words" to derive
             them from the word vectors.
         ascii: Transliterate words to ASCII for the character embedding.
+        subwords: A pretrained encoder, by its Hugging Face name or folder. Its tokenizer then replaces all
+            the settings above.
         window: The most passage tokens that the reader sees at once.
         overlap: Tokens shared by neighbouring windows.
     """
@@ -31,6 +33,7 @@ class Featurizer:
     frequent_words: int = 100_000
     character_vectors: str | None = None
     ascii: bool = False
+    subwords: str | None = None
     window: int = 400
     overlap: int = 64
 

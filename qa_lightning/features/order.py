@@ -10,26 +10,25 @@ _LENGTH_NOISE = 0.03
 
 
 def training_batches(
-    windows: Windows, chosen: Array, batch_size: int, together: int, *, seed: int, epoch: int
+    windows: Windows, lengths: Array, batch_size: int, together: int, random: np.random.Generator
 ) -> list[Array]:
-    """The chosen windows in shuffled batches, a function of the arguments alone.
+    """All windows in shuffled batches.
 
     Up to `together` questions on a passage stay side by side, so that it is encoded once for them.
     """
-    random = np.random.default_rng([seed, epoch])
-    order = random.permutation(chosen)
+    order = random.permutation(len(lengths))
     order = order[windows.passage[order, 0].argsort(kind="stable")]
     _, questions = np.unique(windows.passage[order, 0], return_counts=True)
     group = np.cumsum(ranks_within(questions) % together == 0) - 1
     blur = random.uniform(1 - _LENGTH_NOISE, 1 + _LENGTH_NOISE, len(order))[group]
-    order = order[(windows.lengths[order] * blur).argsort(kind="stable")]
+    order = order[(lengths[order] * blur).argsort(kind="stable")]
     batches = _cut(order, batch_size)
     return [batches[index] for index in random.permutation(len(batches))]
 
 
-def reading_batches(windows: Windows, batch_size: int = 64) -> list[Array]:
+def reading_batches(windows: Windows, lengths: Array, batch_size: int) -> list[Array]:
     """All windows, longest first, with the questions on a passage side by side."""
-    return _cut(np.lexsort([windows.passage[:, 0], -windows.lengths]), batch_size)
+    return _cut(np.lexsort([windows.passage[:, 0], -lengths]), batch_size)
 
 
 def _cut(order: Array, batch_size: int) -> list[Array]:

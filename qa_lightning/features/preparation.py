@@ -4,6 +4,7 @@ import random
 from collections.abc import Sequence
 from dataclasses import astuple, dataclass, field
 from functools import cached_property
+from hashlib import sha256
 from pathlib import Path
 from typing import Literal
 
@@ -22,10 +23,13 @@ from qa_lightning.corpus import (
 )
 from qa_lightning.features.cache import Arrays, cached, make_key, pack, unpack
 from qa_lightning.features.featurizer import Featurizer
+from qa_lightning.features.subwords import Subwords, fetch_subwords
 from qa_lightning.features.tokens import NO_ANSWER, UNUSABLE, tokenize
 from qa_lightning.features.vectors import identify
-from qa_lightning.features.vocabulary import Vocabulary, build_vocabulary
+from qa_lightning.features.vocabulary import Vocabulary
 from qa_lightning.features.windows import cut_windows, trainable
+from qa_lightning.features.word_table import WordTable, build_word_table
+from qa_lightning.features.words import split_words
 from qa_lightning.records import Example, UserError
 from qa_lightning.storage import file_hash
 
@@ -48,6 +52,8 @@ class DataSettings:
         batch_size: Windows in a training step, over all processes.
         questions_together: How many questions on one passage share a training batch. More is faster,
             fewer gives more varied batches.
+        other_passages: For each training window, how many more pair its question with a passage that lacks
+            the answer. They teach a reader to search long documents.
     """
 
     train: str = "train-v1.1.json"
@@ -56,10 +62,13 @@ class DataSettings:
     featurizer: Featurizer = field(default_factory=Featurizer)
     batch_size: int = 64
     questions_together: int = 3
+    other_passages: float = 0.0
 
     def __post_init__(self) -> None:
         if min(self.batch_size, self.questions_together) < 1:
             raise UserError("data.batch_size and data.questions_together must be at least 1.")
+        if self.other_passages < 0:
+            raise UserError("data.other_passages must be at least 0.")
 
 
 class Preparation:
@@ -84,10 +93,10 @@ class Preparation:
         self.check("train")
         self.check("dev")
         self.tokens("train_sample")
-        tokens = self.tokens("train")
-        has_vector = self.vocabulary.rows(unpack(tokens["words"])) < len(self.vocabulary)
-        covered = has_vector[tokens["word"]].mean()
-        note(f"word table: {len(self.vocabulary):,} vectors, for {covered:.1%} of training tokens")
+        if isinstance(table := self.vocabulary, WordTable):
+            tokens = self.tokens("train")
+            covered = (table.rows(unpack(tokens["words"])) < len(table))[tokens["word"]].mean()
+            note(f"word table: {len(table):,} vectors, for {covered:.1%} of training tokens")
 
     def check(self, split: Split) -> None:
         tokens, featurizer = self.tokens(split), self.settings.featurizer
@@ -125,7 +134,10 @@ class Preparation:
 
     @cached_property
     def vocabulary(self) -> Vocabulary:
+        """Made for the training set, unless a trained model's has been put in its place."""
         featurizer = self.settings.featurizer
+        if name := featurizer.subwords:
+            return Subwords(cached(make_key("subwords", identify(name)), lambda: fetch_subwords(name)), name)
         sources = [identify(featurizer.vectors), identify(featurizer.character_vectors)]
         recipe = [
             self.fingerprint("train"),
@@ -136,7 +148,7 @@ class Preparation:
         ]
 
         def build() -> Arrays:
-            return build_vocabulary(
+            return build_word_table(
                 unpack(self.tokens("train")["words"])[1:],
                 vectors=featurizer.vectors,
                 frequent_words=featurizer.frequent_words,
@@ -144,7 +156,7 @@ class Preparation:
                 ascii=featurizer.ascii,
             )
 
-        return Vocabulary(cached(make_key("vocabulary", recipe), build))
+        return WordTable(cached(make_key("vocabulary", recipe), build))
 
     def fingerprint(self, split: Split) -> list[object]:
         """All that decides which examples a split has."""
@@ -160,6 +172,10 @@ class Preparation:
 
     def _tokens_key(self, split: Split) -> str:
         featurizer = self.settings.featurizer
+        if featurizer.subwords:
+            return make_key(
+                split, self.fingerprint(split), sha256(self.vocabulary.arrays["tokenizer"].data).hexdigest()
+            )
         tagging = [sorted(featurizer.tags), identify(featurizer.pipeline)] if featurizer.tags else None
         return make_key(split, self.fingerprint(split), featurizer.language, tagging)
 
@@ -172,8 +188,10 @@ class Preparation:
         if split == "train_sample":
             examples = _sample(examples)
         ids = dict.fromkeys(example.id for example in examples)
+        # A word table is made from the tokens, but subwords are made by their vocabulary.
+        splitter = self.vocabulary.split if featurizer.subwords else split_words
         return {
-            **tokenize(examples, featurizer.language, featurizer.pipeline, featurizer.tags),
+            **tokenize(examples, featurizer, splitter),
             **({"ids": pack(list(ids))} if split == "train" else {"examples": pack(examples)}),
             "problems": pack([problem for problem in dataset.problems if problem.id in ids]),
         }

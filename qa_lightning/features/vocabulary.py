@@ -1,114 +1,48 @@
-"""The word table and the alphabet: all that turns a token's text into numbers."""
+"""What word tables and subword tokenizers have in common. All that differs between them is behind this."""
 
-import zlib
-from collections import Counter
-from collections.abc import Sequence
-from functools import cached_property
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from typing import ClassVar
 
 import numpy as np
-from anyascii import anyascii
 
-from qa_lightning.features.cache import Array, Arrays, pack, unpack
-from qa_lightning.features.vectors import read_vectors
+from qa_lightning.features.cache import Array, Arrays
+from qa_lightning.features.featurizer import Featurizer
+from qa_lightning.records import Inputs
 
-MAX_LETTERS = 16
-_MAX_ALPHABET = 2000
-# A word without a vector gets one of these random ones, by its hash, so that it still matches itself.
-_RANDOM_VECTORS = 4096
-_WIDTH_WITHOUT_VECTORS = 100
-_UNKNOWN_CHARACTER = 1
+# From the token ranges (B, 2) of some windows and of their questions to a reader's named inputs.
+Batcher = Callable[[Array, Array], Arrays]
 
 
-class Vocabulary:
-    """A view of these arrays:
+class Vocabulary(ABC):
+    """Turns text into a reader's inputs. Its `arrays` are all that a model folder needs to keep of it."""
 
-    words               the words that have a vector, as packed JSON
-    vectors             (words + random rows, width), float16 of unit variance
-    alphabet            sorted code points; character ids count from 2, after padding and unknown
-    ascii               whether words are transliterated before they are spelled
-    character_vectors   (alphabet + 2, width), if pretrained ones were asked for
-    """
+    # Whether the reader sees question and passage as one sequence, and so cannot share a passage.
+    joins_texts: ClassVar[bool]
 
     def __init__(self, arrays: Arrays) -> None:
         self.arrays = arrays
 
-    @cached_property
-    def _rows(self) -> dict[str, int]:
-        return {word: row for row, word in enumerate(unpack(self.arrays["words"]))}
+    @abstractmethod
+    def split(self, texts: Sequence[str], featurizer: Featurizer) -> tuple[Array, Arrays]:
+        """Each text's number of tokens, and the arrays over all tokens that `tokens.py` describes."""
 
-    def __len__(self) -> int:
-        """The number of words with a vector of their own."""
-        return len(self._rows)
+    @abstractmethod
+    def batcher(self, tokens: Arrays, featurizer: Featurizer) -> Batcher:
+        """What makes batches of this data set."""
 
-    def rows(self, words: Sequence[str]) -> Array:
-        """Each word's row among the vectors: its own, its lower case's, or a random one."""
-        known = self._rows
-        random_rows = len(self.arrays["vectors"]) - len(known)
-
-        def row(word: str) -> int:
-            found = known.get(word, known.get(word.lower()))
-            return len(known) + zlib.crc32(word.lower().encode()) % random_rows if found is None else found
-
-        return np.array([row(word) for word in words])
-
-    def spell(self, words: Sequence[str]) -> Array:
-        """(words, MAX_LETTERS) character ids. Longer words lose their ends."""
-        if self.arrays["ascii"].item():
-            words = [word if word.isascii() else anyascii(word) or word for word in words]
-        points = np.array(words, f"U{MAX_LETTERS}").view(np.uint32).reshape(-1, MAX_LETTERS)
-        alphabet = self.arrays["alphabet"]
-        index = alphabet.searchsorted(points).clip(max=len(alphabet) - 1)
-        return (np.where(alphabet[index] == points, index + 2, _UNKNOWN_CHARACTER) * (points > 0)).astype(
-            np.int16
-        )
+    @abstractmethod
+    def inputs(self, featurizer: Featurizer) -> Inputs:
+        """What a reader must know of those batches to be built."""
 
 
-def build_vocabulary(
-    words: Sequence[str],
-    *,
-    vectors: str | None,
-    frequent_words: int,
-    character_vectors: str | None,
-    ascii: bool,
-) -> Arrays:
-    """A table of the training words and of frequent ones, which frozen vectors let a reader use unseen."""
-    found = read_vectors(vectors, {*words, *map(str.lower, words)}, frequent_words) if vectors else {}
-    # Look-up falls back to lower case, so a capitalised twin needs no row.
-    kept = {
-        word: vector
-        for word, vector in found.items()
-        if word == word.lower() or not np.array_equal(vector, found.get(word.lower(), ()))
-    }
-    table = (
-        _standardize(np.stack(list(kept.values())))
-        if kept
-        else np.zeros((0, _WIDTH_WITHOUT_VECTORS), np.float32)
-    )
-    random = np.random.default_rng(0).standard_normal((_RANDOM_VECTORS, table.shape[1]), np.float32)
-    common = [character for character, _ in Counter("".join(words)).most_common(_MAX_ALPHABET)]
-    alphabet = [chr(point) for point in range(32, 127)] if ascii else sorted(common)
-    arrays = {
-        "words": pack(list(kept)),
-        "vectors": np.concatenate([table, random], dtype=np.float16),
-        "alphabet": np.array([ord(character) for character in alphabet], np.int32),
-        "ascii": np.array([ascii]),
-    }
-    if character_vectors == "words":
-        # A character's vector is the mean over the words that contain it.
-        vocabulary = Vocabulary(arrays)
-        contains = np.zeros((len(alphabet) + 2, len(words)), np.float32)
-        contains[vocabulary.spell(words), np.arange(len(words))[:, None]] = 1
-        sums = contains @ arrays["vectors"][vocabulary.rows(words)].astype(np.float32)
-        arrays["character_vectors"] = _standardize(sums / contains.sum(1, keepdims=True).clip(min=1))
-    elif character_vectors:
-        found = read_vectors(character_vectors, set(alphabet), 0)
-        zero = np.zeros_like(next(iter(found.values())))
-        arrays["character_vectors"] = _standardize(
-            np.stack([found.get(key, zero) for key in ["", "", *alphabet]])
-        )
-    return arrays
+def padded(values: Array, ranges: Array) -> Array:
+    """The values in each range as a row, with zeros after them."""
+    first, stop = ranges[:, :1], ranges[:, 1:]
+    positions = first + np.arange(round_up((stop - first).max(), 4))
+    return values[np.minimum(positions, stop - 1)] * (positions < stop)
 
 
-def _standardize(table: Array) -> Array:
-    table = table - table.mean(0)
-    return table / (table.std() or 1)
+def round_up(size: int, multiple: int) -> int:
+    """oneDNN compiles a kernel for each new shape, so sizes keep to few values."""
+    return size + -size % multiple

@@ -7,6 +7,8 @@ import numpy as np
 from qa_lightning.features.cache import Array, Arrays
 from qa_lightning.features.tokens import NO_ANSWER
 
+_NEARBY_PASSAGES = 10
+
 
 class Windows(NamedTuple):
     """One row for each pair of a question and a stretch of its passage."""
@@ -18,6 +20,9 @@ class Windows(NamedTuple):
     @property
     def lengths(self) -> Array:
         return self.passage[:, 1] - self.passage[:, 0]
+
+    def select(self, rows: Array) -> "Windows":
+        return Windows(*(column[rows] for column in self))
 
 
 def cut_windows(tokens: Arrays, size: int, overlap: int) -> Windows:
@@ -42,6 +47,22 @@ def trainable(tokens: Arrays, windows: Windows) -> Array:
     unanswerable = tokens["answer"][windows.example, 0] == NO_ANSWER
     usable[windows.example[(windows.answer[:, 0] >= 0) | unanswerable]] = True
     return usable
+
+
+def with_other_passages(
+    tokens: Arrays, windows: Windows, share: float, random: np.random.Generator
+) -> Windows:
+    """Add windows without an answer: questions paired with a nearby passage, often one on their topic."""
+    passages, own = np.unique(tokens["passage"][windows.example, 0], return_inverse=True)
+    if len(passages) < 2 or not share:
+        return windows
+    asked = np.resize(random.permutation(len(own)), round(share * len(own)))
+    step = random.integers(1, min(_NEARBY_PASSAGES, len(passages) - 1) + 1, len(asked))
+    other = (own[asked] + step * random.choice([-1, 1], len(asked))) % len(passages)
+    counts = np.bincount(own)
+    shown = own.argsort(kind="stable")[(counts.cumsum() - counts)[other] + random.integers(counts[other])]
+    added = windows.example[asked], windows.passage[shown], np.full((len(asked), 2), NO_ANSWER)
+    return Windows(*map(np.concatenate, zip(windows, added, strict=True)))
 
 
 def ranks_within(counts: Array) -> Array:

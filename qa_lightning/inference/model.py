@@ -1,8 +1,8 @@
 """A trained reader with all that it needs, and the folder that holds it. The folder holds no pickle."""
 
 import json
-from collections.abc import Collection
-from dataclasses import asdict, dataclass
+from collections.abc import Collection, Sequence
+from dataclasses import asdict, dataclass, replace
 from functools import partial
 from pathlib import Path
 from pkgutil import resolve_name
@@ -15,15 +15,21 @@ from safetensors import SafetensorError
 from torch import Tensor, nn
 
 from qa_lightning.decoding import Decoder
-from qa_lightning.features.batches import describe_inputs
+from qa_lightning.features.batches import Features
+from qa_lightning.features.cache import Arrays
 from qa_lightning.features.featurizer import Featurizer
+from qa_lightning.features.subwords import Subwords
+from qa_lightning.features.tokens import tokenize
 from qa_lightning.features.vocabulary import Vocabulary
+from qa_lightning.features.word_table import WordTable
+from qa_lightning.inference.onnx_reader import OnnxReader
 from qa_lightning.readers import Reader
-from qa_lightning.records import Inputs, UserError
+from qa_lightning.records import Example, Inputs, UserError
 from qa_lightning.storage import staged
 
 FORMAT = 1
 MANIFEST = "manifest.json"
+_WEIGHTS, _GRAPH = "weights.safetensors", "reader.onnx"
 _OWN_PACKAGES = {"qa_lightning.nn", "qa_lightning.readers"}
 _DAMAGE = (OSError, SafetensorError, KeyError, TypeError, ValueError, RuntimeError, AttributeError)
 
@@ -38,6 +44,21 @@ class Model:
     vocabulary: Vocabulary
     decoder: Decoder
 
+    def with_settings(self, **settings: Any) -> "Model":
+        """The same reader with other windows or another way to choose answers."""
+        if unknown := settings.keys() - {"window", "overlap", *asdict(self.decoder)}:
+            raise UserError(
+                f"{min(unknown)} is no setting: use window, overlap, {', '.join(asdict(self.decoder))}."
+            )
+        windows = {name: settings.pop(name) for name in ("window", "overlap") if name in settings}
+        return replace(
+            self, featurizer=replace(self.featurizer, **windows), decoder=replace(self.decoder, **settings)
+        )
+
+    def featurize(self, examples: Sequence[Example]) -> Features:
+        tokens = tokenize(examples, self.featurizer, self.vocabulary.split)
+        return Features(tokens, self.featurizer, self.vocabulary)
+
     def manifest(self) -> dict[str, Any]:
         return {
             "format": FORMAT,
@@ -50,7 +71,10 @@ class Model:
         with staged(folder) as draft:
             draft.mkdir()
             (draft / MANIFEST).write_text(json.dumps(self.manifest(), indent=2), encoding="utf-8")
-            (draft / "weights.safetensors").write_bytes(safetensors.torch.save(self.reader.state_dict()))
+            if isinstance(self.reader, OnnxReader):
+                (draft / _GRAPH).write_bytes(self.reader.graph)
+            else:
+                (draft / _WEIGHTS).write_bytes(safetensors.torch.save(self.reader.state_dict()))
             (draft / "vocabulary.safetensors").write_bytes(safetensors.numpy.save(self.vocabulary.arrays))
 
     def checkpoint_entry(self) -> dict[str, Any]:
@@ -65,10 +89,10 @@ def load_model(path: Path, trust: Collection[str] = ()) -> Model:
         if path.is_dir():
             manifest = json.loads((path / MANIFEST).read_bytes())
             check_format(manifest, path)
-            vocabulary = Vocabulary(safetensors.numpy.load_file(path / "vocabulary.safetensors"))
-            return _assemble(
-                manifest, vocabulary, safetensors.torch.load_file(path / "weights.safetensors"), trust
-            )
+            vocabulary = _vocabulary(safetensors.numpy.load_file(path / "vocabulary.safetensors"))
+            if (path / _GRAPH).exists():
+                return _assemble(manifest, vocabulary, (path / _GRAPH).read_bytes(), trust)
+            return _assemble(manifest, vocabulary, safetensors.torch.load_file(path / _WEIGHTS), trust)
         checkpoint = load_checkpoint(path)
         weights = {name.removeprefix("reader."): tensor for name, tensor in checkpoint["state_dict"].items()}
         return _assemble(
@@ -93,9 +117,13 @@ def load_checkpoint(path: Path) -> dict[str, Any]:
 
 
 def checkpoint_vocabulary(checkpoint: dict[str, Any]) -> Vocabulary:
-    return Vocabulary(
+    return _vocabulary(
         {name: tensor.numpy() for name, tensor in checkpoint["qa_lightning"]["vocabulary"].items()}
     )
+
+
+def _vocabulary(arrays: Arrays) -> Vocabulary:
+    return Subwords(arrays) if "tokenizer" in arrays else WordTable(arrays)
 
 
 def check_format(manifest: dict[str, Any], path: Path) -> None:
@@ -106,11 +134,17 @@ def check_format(manifest: dict[str, Any], path: Path) -> None:
 
 
 def _assemble(
-    manifest: dict[str, Any], vocabulary: Vocabulary, weights: dict[str, Tensor], trust: Collection[str]
+    manifest: dict[str, Any],
+    vocabulary: Vocabulary,
+    weights: dict[str, Tensor] | bytes,
+    trust: Collection[str],
 ) -> Model:
     featurizer = Featurizer(**manifest["featurizer"] | {"tags": tuple(manifest["featurizer"]["tags"])})
-    reader = build_reader(manifest["reader"], describe_inputs(featurizer, vocabulary), trust)
-    reader.load_state_dict(weights)
+    if isinstance(weights, bytes):
+        reader: Reader = OnnxReader(weights)
+    else:
+        reader = build_reader(manifest["reader"], vocabulary.inputs(featurizer), trust)
+        reader.load_state_dict(weights)
     return Model(reader.eval(), manifest["reader"], featurizer, vocabulary, Decoder(**manifest["decoder"]))
 
 

@@ -12,9 +12,8 @@ import torch
 from qa_lightning.console import track
 from qa_lightning.decoding import Candidates, merge_windows
 from qa_lightning.features.batches import Features
-from qa_lightning.features.order import reading_batches
-from qa_lightning.features.tokens import tokenize
-from qa_lightning.inference.model import MANIFEST, Model, load_model
+from qa_lightning.inference.model import Model
+from qa_lightning.inference.opening import open_model
 from qa_lightning.machine import autocast
 from qa_lightning.records import Answer, Example, UserError
 
@@ -29,14 +28,14 @@ class Predictor:
 
     @classmethod
     def load(
-        cls, model: str | Path, *, device: str | None = None, trust: Collection[str] = ()
+        cls, model: str | Path, *, device: str | None = None, trust: Collection[str] = (), **settings: float
     ) -> "Predictor":
-        """Open a run folder, a model folder or a checkpoint. `trust` allows classes from other packages."""
-        path = Path(model).expanduser()
-        path = path / "model" if (path / "model").is_dir() else path
-        if path.is_dir() and not (path / MANIFEST).exists():
-            raise UserError(f"{path} is neither a model folder nor a run that has finished training.")
-        return cls(load_model(path, trust), device)
+        """Open a run, model or exported folder, a checkpoint, or a Hugging Face model by name or folder.
+
+        `trust` allows classes from other packages. `settings` replace the model's own `max_answer_tokens`,
+        `no_answer_margin`, `window` or `overlap`.
+        """
+        return cls(open_model(model, trust).with_settings(**settings), device)
 
     def __call__(self, question: str | Sequence[str], context: str | Sequence[str], *, top_k: int = 1) -> Any:
         """`{"answer", "score", "start", "end"}` for two strings, and a list of these if either is a list.
@@ -81,11 +80,9 @@ class Predictor:
     def _read(self, examples: Sequence[Example], top_k: int) -> tuple[Features, dict[int, Candidates]]:
         if top_k < 1:
             raise UserError(f"top_k must be at least 1, not {top_k}.")
-        settings = self.model.featurizer
-        tokens = tokenize(examples, settings.language, settings.pipeline, settings.tags)
-        features = Features(tokens, settings, self.model.vocabulary)
+        features = self.model.featurize(examples)
         found: dict[int, Candidates] = {}
-        for windows in track(reading_batches(features.windows), "Reading"):
+        for windows in track(features.reading_batches(), "Reading"):
             batch = {name: tensor.to(self.device) for name, tensor in features.batch(windows).items()}
             with autocast(self.device.type):
                 scores = self.model.reader(batch)

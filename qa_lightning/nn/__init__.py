@@ -6,7 +6,8 @@ T for passage positions, J for question positions and V for the distinct words o
 
 from qa_lightning.nn.attention import Attention, BiDAFAttention, DotAttention, SelfMatching
 from qa_lightning.nn.embeddings import CharacterCNN, Embedding, Highway, Mixer, Projection, WordVectors
-from qa_lightning.nn.encoders import Encoder, Recurrent
+from qa_lightning.nn.encoders import Encoder, Recurrent, ResidualRecurrent
+from qa_lightning.nn.fusion import Fusion
 from qa_lightning.nn.heads import AnswerPointer, BiDAFHead, BilinearHead, ChunkHead, Head, LinearHead
 from qa_lightning.nn.masking import Tokens, masked_softmax
 from qa_lightning.nn.match import MatchRecurrence
@@ -26,6 +27,7 @@ __all__ = [
     "DotAttention",
     "Embedding",
     "Encoder",
+    "Fusion",
     "Head",
     "Highway",
     "LinearHead",
@@ -34,6 +36,7 @@ __all__ = [
     "Mixer",
     "Projection",
     "Recurrent",
+    "ResidualRecurrent",
     "Scores",
     "SelfMatching",
     "SpanScores",

@@ -63,7 +63,7 @@ class CharacterCNN(Embedding):
         states = states * real
         for convolution in self.convolutions:
             states = convolution(states).relu() * real
-        return nn.functional.max_pool2d(states, (1, characters.shape[1]))[0, :, :, 0].T
+        return nn.functional.max_pool2d(states, (1, int(characters.shape[1])))[0, :, :, 0].T
 
 
 class Mixer(nn.Module):

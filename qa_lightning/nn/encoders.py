@@ -9,6 +9,7 @@ from torch.nn.functional import linear
 from qa_lightning.nn.cells import GRUScan, stacked
 from qa_lightning.nn.layers import SequenceDropout
 from qa_lightning.nn.masking import by_row, by_step
+from qa_lightning.records import UserError
 
 Cell = Literal["gru", "lstm"]
 
@@ -34,7 +35,7 @@ class RecurrentLayer(nn.Module):
     def forward(self, states: Tensor, mask: Tensor) -> Tensor:
         rnns: list[Any] = list(self.directions)
         inputs = [by_step(states, mask, backwards=way == 1) for way in range(len(rnns))]
-        if isinstance(rnns[0], nn.GRU) and states.is_cpu:
+        if isinstance(rnns[0], nn.GRU) and states.is_cpu and not torch.onnx.is_in_onnx_export():
             from_input = [
                 linear(x, rnn.weight_ih_l0, rnn.bias_ih_l0) for x, rnn in zip(inputs, rnns, strict=True)
             ]
@@ -85,3 +86,28 @@ class Recurrent(Encoder):
             states = norm(layer(self.dropout(states), mask))
             outputs.append(states)
         return torch.cat(outputs, 2) if self.concatenate else states
+
+
+class ResidualRecurrent(Encoder):
+    """Layers of x <- norm(x + 3 * BiLSTM(x)), which keep the width. Unscaled, the LSTM starts out too faint.
+
+    Args:
+        layers: Number of layers.
+        dropout: Share of each LSTM's inputs that is dropped in training.
+    """
+
+    def __init__(self, input_width: int, *, layers: int = 1, dropout: float = 0.0) -> None:
+        super().__init__()
+        if input_width % 2:
+            raise UserError(f"Two directions cannot share a width of {input_width}. Make it even.")
+        self.output_width = input_width
+        self.dropout = SequenceDropout(dropout)
+        self.layers = nn.ModuleList(
+            RecurrentLayer(input_width, input_width // 2, "lstm") for _ in range(layers)
+        )
+        self.norms = nn.ModuleList(nn.LayerNorm(input_width) for _ in range(layers))
+
+    def forward(self, states: Tensor, mask: Tensor) -> Tensor:
+        for layer, norm in zip(self.layers, self.norms, strict=True):
+            states = norm(states.add(layer(self.dropout(states), mask), alpha=3))
+        return states

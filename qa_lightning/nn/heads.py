@@ -160,5 +160,5 @@ class ChunkHead(Head):
         wq = self.w(self.pool(q, question.mask))[:, None]
         products = self.recurrent(v, passage.mask) * (wq / wq.shape[2] ** 0.5)
         # The product with a joined vector is the sum of the products with its two halves.
-        first, last = products.unflatten(2, (2, -1)).sum(3).float().unbind(2)
+        first, last = (half.sum(2).float() for half in products.chunk(2, 2))
         return span_scores(first[:, :, None] + ahead(last, self.max_tokens), passage.mask)

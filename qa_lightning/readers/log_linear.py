@@ -6,7 +6,7 @@ from torch import Tensor, nn
 from qa_lightning.nn import SpanScores
 from qa_lightning.nn.masking import select_rows
 from qa_lightning.nn.scores import span_scores
-from qa_lightning.readers.reader import Batch, Reader, require_tags, tokens_of
+from qa_lightning.readers.reader import Batch, Reader, require_words, tokens_of
 from qa_lightning.readers.span_features import (
     TAGS,
     Feature,
@@ -34,7 +34,7 @@ class LogLinearReader(Reader):
 
     def __init__(self, inputs: Inputs, *, max_tokens: int = 10, weights: int = 2**22) -> None:
         super().__init__()
-        require_tags(inputs, TAGS)
+        require_words(inputs, TAGS)
         self.max_tokens = max_tokens
         self.weights = nn.Parameter(torch.zeros(weights))
 

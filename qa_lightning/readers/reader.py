@@ -14,8 +14,10 @@ class Reader(nn.Module):
     """Maps a `Batch` to `Scores`. It is built from the `Inputs` that its featurizer reports."""
 
 
-def require_tags(inputs: Inputs, needed: Iterable[str]) -> None:
-    if missing := sorted(set(needed) - set(inputs.tags)):
+def require_words(inputs: Inputs, tags: Iterable[str] = ()) -> None:
+    if inputs.encoder:
+        raise UserError("This reader reads words, so data.featurizer.subwords must be null.")
+    if missing := sorted(set(tags) - set(inputs.tags)):
         raise UserError(
             f"This reader needs tags that the featurizer does not compute: {', '.join(missing)}. "
             f"Set data.featurizer.tags to [{', '.join([*inputs.tags, *missing])}]."

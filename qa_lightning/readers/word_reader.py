@@ -7,7 +7,7 @@ from torch import Tensor, nn
 
 from qa_lightning.nn import Attention, Embedding, Encoder, Head, Mixer, Scores, Tokens, WordFeature
 from qa_lightning.nn.masking import select_rows
-from qa_lightning.readers.reader import Batch, Reader, require_tags, tokens_of
+from qa_lightning.readers.reader import Batch, Reader, require_words, tokens_of
 from qa_lightning.records import Inputs, UserError
 
 
@@ -39,6 +39,7 @@ class WordReader(Reader):
         dropout: float | None = None,
     ) -> None:
         super().__init__()
+        require_words(inputs)
         if not embeddings:
             raise UserError("A word reader needs at least one entry in `embeddings`.")
         embedders = [build(inputs) for build in embeddings]
@@ -50,7 +51,7 @@ class WordReader(Reader):
         extras = [build(word_width) for build in features or []]
         self.features = nn.ModuleList(extras)
         self.tags = sorted({tag for part in extras for tag in part.tags})
-        require_tags(inputs, self.tags)
+        require_words(inputs, self.tags)
 
         self.encoder = encoder(word_width + sum(part.output_width for part in extras))
         self.question_encoder = question_encoder(word_width) if question_encoder else None

@@ -68,7 +68,7 @@ class Monitor(Callback):
     def on_validation_end(self, trainer: Trainer, module: LightningModule) -> None:
         self._clock = time.perf_counter()
         scores = trainer.callback_metrics
-        if "dev/f1" in scores:
+        if "dev/f1" in scores and trainer.state.fn == "fit":
             exact_match, f1 = scores["dev/exact_match"], scores["dev/f1"]
             _note(trainer, f"epoch {trainer.current_epoch + 1}: dev EM {exact_match:.2f}, F1 {f1:.2f}")
 

@@ -12,8 +12,9 @@ from qa_lightning.training.data import QADataModule
 from qa_lightning.training.module import QAModule
 from qa_lightning.training.trainer import TRAINER_DEFAULTS, with_machine_defaults
 
-_RUN_OPTIONS = ("config", "run_dir", "resume")
-_PATH_OPTIONS = ("train", "dev", "featurizer.vectors", "featurizer.character_vectors", "featurizer.pipeline")
+_RUN_OPTIONS = ("config", "run_dir", "resume", "trust")
+_SOURCES = ("vectors", "character_vectors", "pipeline", "subwords")
+_PATH_OPTIONS = ("init", "data.train", "data.dev", *(f"data.featurizer.{name}" for name in _SOURCES))
 
 
 class FitCLI(LightningCLI):
@@ -43,6 +44,13 @@ class FitCLI(LightningCLI):
         parser.add_argument(
             "--resume", nargs="?", metavar="DIR", help="Go on with an interrupted run, the newest by default."
         )
+        parser.add_argument("--init", type=str | None, metavar="MODEL", help="Fine-tune this trained model.")
+        parser.add_argument(
+            "--trust",
+            action="append",
+            metavar="CLASS",
+            help="Allow --init a class from outside this package.",
+        )
         parser.add_argument(
             "--checkpoint_seconds", type=float, default=120.0, help="Time between checkpoints."
         )
@@ -50,9 +58,9 @@ class FitCLI(LightningCLI):
     def instantiate_classes(self) -> None:
         for key in _PATH_OPTIONS:
             # A run must find its files from any working directory. An official name stays a name.
-            source = self.config.data[key]
+            source = self.config[key]
             if source and source not in OFFICIAL_FILES and Path(source).expanduser().exists():
-                self.config.data[key] = str(Path(source).expanduser().resolve())
+                self.config[key] = str(Path(source).expanduser().resolve())
         self.config_init = self.parser.instantiate(self.config)
         self.model, self.datamodule = self.config_init.model, self.config_init.data
         self.datamodule.seed = int(self.config.seed_everything)

@@ -5,6 +5,7 @@ from typing import Any
 import wandb
 
 from qa_lightning.analysis import QUESTION_TYPES
+from qa_lightning.extras import import_extra
 from qa_lightning.records import UserError
 from qa_lightning.training.tracking import STEP, bar_charts
 
@@ -48,11 +49,8 @@ def sections() -> dict[str, list[dict[str, Any]]]:
 
 
 def build_workspace(entity: str, project: str) -> Any:
-    try:
-        from wandb_workspaces import workspaces
-        from wandb_workspaces.reports import v2 as panels
-    except ImportError:
-        raise UserError('This needs wandb-workspaces. Run: pip install "wandb-workspaces>=0.4"') from None
+    workspaces = import_extra("wandb_workspaces.workspaces", "dashboard")
+    panels = import_extra("wandb_workspaces.reports.v2", "dashboard")
 
     def section(name: str, entries: list[dict[str, Any]]) -> Any:
         return workspaces.Section(

@@ -10,10 +10,9 @@ from lightning import LightningDataModule, Trainer
 
 from qa_lightning.features.batches import Features
 from qa_lightning.features.cache import Array
-from qa_lightning.features.order import reading_batches, training_batches
+from qa_lightning.features.order import training_batches
 from qa_lightning.features.preparation import DataSettings, Preparation, Split
-from qa_lightning.features.vocabulary import Vocabulary
-from qa_lightning.features.windows import trainable
+from qa_lightning.features.windows import Windows, trainable, with_other_passages
 from qa_lightning.readers import Batch
 from qa_lightning.records import Example
 
@@ -23,22 +22,29 @@ class TrainingLoader:
 
     def __init__(self, features: Features, settings: DataSettings, trainer: Trainer, seed: int) -> None:
         self.features, self.settings, self.trainer, self.seed = features, settings, trainer, seed
-        self.chosen = np.flatnonzero(trainable(features.tokens, features.windows)[features.windows.example])
+        self.usable = features.windows.select(
+            trainable(features.tokens, features.windows)[features.windows.example]
+        )
+        self._length = len(self._plan(0)[1])
 
     def __len__(self) -> int:
-        return -(-len(self.chosen) // self.settings.batch_size)
+        return self._length
+
+    def _plan(self, epoch: int) -> tuple[Windows, list[Array]]:
+        random, settings = np.random.default_rng([self.seed, epoch]), self.settings
+        windows = with_other_passages(self.features.tokens, self.usable, settings.other_passages, random)
+        lengths = self.features.lengths(windows)
+        return windows, training_batches(
+            windows, lengths, settings.batch_size, settings.questions_together, random
+        )
 
     def __iter__(self) -> Iterator[Batch]:
-        epoch, rank = self.trainer.current_epoch, self.trainer.global_rank
+        windows, batches = self._plan(self.trainer.current_epoch)
         done = self.trainer.fit_loop.epoch_loop.batch_progress.current.ready  # Not 0 when a run resumes.
-        size, together = self.settings.batch_size, self.settings.questions_together
-        batches = training_batches(
-            self.features.windows, self.chosen, size, together, seed=self.seed, epoch=epoch
-        )
         for batch in batches[done:]:
             # Every process must take every step, even where a batch has too few windows to go round.
             shares = np.array_split(batch, min(self.trainer.world_size, len(batch)))
-            yield self.features.batch(shares[rank % len(shares)])
+            yield self.features.batch(shares[self.trainer.global_rank % len(shares)], windows)
 
 
 @dataclass(frozen=True)
@@ -68,15 +74,10 @@ class QADataModule(LightningDataModule):
         self.preparation = Preparation(self.settings)
         self.seed = 0
 
-    @cached_property
-    def vocabulary(self) -> Vocabulary:
-        """Built from the training set, unless a trained model's has been put in its place."""
-        return self.preparation.vocabulary
-
     def prepare_data(self) -> None:
         if self.trainer.state.fn == "fit":
             self.preparation.prepare()
-        else:
+        elif self.trainer.state.fn == "test":
             self.preparation.check("dev")
 
     def train_dataloader(self) -> TrainingLoader:
@@ -93,11 +94,11 @@ class QADataModule(LightningDataModule):
         return self._scored("dev")
 
     def _features(self, split: Split) -> Features:
-        return Features(self.preparation.tokens(split), self.settings.featurizer, self.vocabulary)
+        return Features(self.preparation.tokens(split), self.settings.featurizer, self.preparation.vocabulary)
 
     def _scored(self, split: Split) -> ScoredSplit:
         features = self._features(split)
-        batches = reading_batches(features.windows)
+        batches = features.reading_batches()
         # The batches are the same for any number of processes. One that would get none repeats the first,
         # which is harmless: results are gathered by window.
         share = batches[self.trainer.global_rank :: self.trainer.world_size] or batches[:1]

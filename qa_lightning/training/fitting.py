@@ -12,11 +12,14 @@ from lightning.pytorch.loggers import WandbLogger
 from qa_lightning.console import note
 from qa_lightning.corpus import dump_squad
 from qa_lightning.inference.model import Model, checkpoint_vocabulary, load_checkpoint
+from qa_lightning.inference.opening import open_model
 from qa_lightning.records import UserError
 from qa_lightning.storage import write_text
 from qa_lightning.training.callbacks import Checkpoints, Monitor, WholeCheckpointIO
 from qa_lightning.training.cli import FitCLI
 from qa_lightning.training.csv_log import CSVLog
+from qa_lightning.training.fine_tuning import fine_tuning_args, start_from
+from qa_lightning.training.processes import with_cpu_processes
 from qa_lightning.training.runs import RUNS, Run, config_names, new_folder, newest_run
 from qa_lightning.training.tracking import STEP, tracked
 from qa_lightning.training.trainer import (
@@ -30,12 +33,16 @@ from qa_lightning.training.trainer import (
 
 def fit(args: Sequence[str]) -> None:
     if not args:
-        raise UserError("Name a model to train, as in: qa fit --config configs/bidaf_cnn.yaml")
+        raise UserError("Name a model to train, as in: qa fit --config bidaf_cnn")
     set_up_process()
     options = _run_options(args)
     resumed = _run_to_resume(options)
-    cli = FitCLI([*(["--config", str(resumed.config)] if resumed else []), *args])
+    initial = open_model(options.init, options.trust) if options.init and not resumed else None
+    base = ["--config", str(resumed.config)] if resumed else fine_tuning_args(initial) if initial else []
+    cli = FitCLI([*base, *args])
     settings = cli.settings()
+    if cli.config.init and not (resumed and resumed.checkpoint.exists()):
+        start_from(initial or open_model(cli.config.init, options.trust), cli)
     if resumed:
         _require_same_recipe(resumed, settings)
     if resumed and resumed.model.exists():
@@ -59,6 +66,8 @@ def _run_options(args: Sequence[str]) -> argparse.Namespace:
     parser.add_argument("--resume", nargs="?", const="")
     parser.add_argument("-c", "--config", action="append", default=[])
     parser.add_argument("--run_dir")
+    parser.add_argument("--init")
+    parser.add_argument("--trust", action="append", default=[])
     return parser.parse_known_args(args)[0]
 
 
@@ -94,7 +103,9 @@ def _resuming(run: Run) -> Iterator[Run]:
 @contextmanager
 def _starting(cli: FitCLI, options: argparse.Namespace) -> Iterator[Run]:
     folder = (
-        options.resume or cli.config.run_dir or new_folder("-".join(config_names(options.config)) or "run")
+        options.resume
+        or cli.config.run_dir
+        or new_folder("-".join(config_names(options.config)) or ("finetune" if options.init else "run"))
     )
     run = Run(Path(folder).expanduser())
     run.require_empty()  # Before the lock file is put there, and again once no other run can come in.
@@ -118,7 +129,7 @@ def _train(cli: FitCLI, run: Run, loggers: list[WandbLogger], *, resume: bool) -
             module.reader,
             config["model"]["reader"],
             data.settings.featurizer,
-            data.vocabulary,
+            data.preparation.vocabulary,
             module.decoder,
         )
 
@@ -131,7 +142,7 @@ def _train(cli: FitCLI, run: Run, loggers: list[WandbLogger], *, resume: bool) -
             raise UserError(
                 f"{data.settings.train} has changed since this run began. Restore it, or start anew."
             )
-        data.vocabulary = checkpoint_vocabulary(checkpoint)
+        data.preparation.vocabulary = checkpoint_vocabulary(checkpoint)
 
     settings = cli.trainer_settings()
     settings["logger"] = [
@@ -144,8 +155,11 @@ def _train(cli: FitCLI, run: Run, loggers: list[WandbLogger], *, resume: bool) -
         Checkpoints(run.checkpoint, cli.config.checkpoint_seconds, entry),
     ]
     settings["plugins"] = [WholeCheckpointIO(), *as_list(settings["plugins"])]
-    trainer = build_trainer(settings)
+    trainer = build_trainer(with_cpu_processes(settings, data))
+    before = None
     try:
+        if cli.config.init and not checkpoint:
+            before = trainer.validate(module, datamodule=data, verbose=False)
         trainer.fit(
             module, datamodule=data, ckpt_path=run.checkpoint if checkpoint else None, weights_only=True
         )
@@ -158,4 +172,7 @@ def _train(cli: FitCLI, run: Run, loggers: list[WandbLogger], *, resume: bool) -
         if data.preparation.holds_out:
             write_text(run.held_out, dump_squad(data.preparation.examples("dev")))
         model().save(run.model)
+        if before and (after := trainer.callback_metrics.get("dev/f1")) is not None:
+            name, f1 = data.preparation.dev_name, before[0]["dev/f1"]
+            print(f"F1 on {name}: {f1:.2f} before fine-tuning, {after:.2f} after")
     leave_process_group()

@@ -16,7 +16,6 @@ from torchmetrics import MetricCollection
 
 from qa_lightning.analysis import question_type
 from qa_lightning.decoding import Candidates, Decoder, merge_windows
-from qa_lightning.features.batches import describe_inputs
 from qa_lightning.readers import Batch, Reader
 from qa_lightning.records import Answer, Example, Inputs, UserError
 from qa_lightning.scoring import needs_v2_rules
@@ -59,7 +58,7 @@ class QAModule(LightningModule):
 
     def configure_model(self) -> None:
         if not hasattr(self, "reader"):
-            inputs = describe_inputs(self.data.settings.featurizer, self.data.vocabulary)
+            inputs = self.data.preparation.vocabulary.inputs(self.data.settings.featurizer)
             with blaming_settings("reader"):
                 self.reader = self.build_reader(inputs)
 

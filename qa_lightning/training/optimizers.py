@@ -1,5 +1,6 @@
 """The default optimiser and the learning-rate schedule."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable
 from typing import Any
 
@@ -31,33 +32,40 @@ class MuonAdamW(AdamW):
     def step(self, closure: Callable[[], Any] | None = None) -> Any:
         loss = closure() if closure else None
         for group in self.param_groups:
+            by_shape = defaultdict(list)  # Small matrices go much faster as one stack.
             for weight in group["params"]:
                 if weight.grad is not None and weight.ndim == 2 and min(weight.shape) > 2:
-                    self._muon_step(weight, weight.grad, group["lr"], group["weight_decay"])
-                    weight.grad = None  # So that AdamW passes it over.
+                    by_shape[weight.shape].append(weight)
+            for weights in by_shape.values():
+                self._muon_step(weights, group["lr"], group["weight_decay"])
         super().step()
         return loss
 
     @torch.no_grad()
-    def _muon_step(self, weight: Tensor, gradient: Tensor, lr: float, weight_decay: float) -> None:
-        state = self.state[weight]
-        if not state:
-            state.update(step=torch.tensor(0.0), mean=torch.zeros_like(weight))  # AdamW expects a step.
-        direction = gradient.lerp(state["mean"].lerp_(gradient, 1 - self.momentum), self.momentum)
+    def _muon_step(self, weights: list[Any], lr: float, weight_decay: float) -> None:
+        directions = []
+        for weight in weights:
+            if not (state := self.state[weight]):
+                state.update(step=torch.tensor(0.0), mean=torch.zeros_like(weight))  # AdamW expects a step.
+            directions.append(
+                weight.grad.lerp(state["mean"].lerp_(weight.grad, 1 - self.momentum), self.momentum)
+            )
+            weight.grad = None  # So that AdamW passes it over.
         # This scale gives the update the size of a typical AdamW update.
-        scale = 0.2 * max(weight.shape) ** 0.5
-        weight.mul_(1 - lr * weight_decay).sub_(_orthogonalize(direction), alpha=lr * scale)
+        scale = 0.2 * max(weights[0].shape) ** 0.5
+        for weight, update in zip(weights, _orthogonalize(torch.stack(directions)), strict=True):
+            weight.mul_(1 - lr * weight_decay).sub_(update, alpha=lr * scale)
 
 
-def _orthogonalize(matrix: Tensor) -> Tensor:
+def _orthogonalize(matrices: Tensor) -> Tensor:
     """Five Newton-Schulz steps, which bring all singular values near 1."""
-    if matrix.shape[0] > matrix.shape[1]:
-        return _orthogonalize(matrix.T).T
-    x = matrix.bfloat16() if has_bf16(matrix.device.type) else matrix
-    x = x / x.norm().clamp(min=1e-7)
+    if matrices.shape[1] > matrices.shape[2]:
+        return _orthogonalize(matrices.mT).mT
+    x = (matrices.bfloat16() if has_bf16(matrices.device.type) else matrices).contiguous()
+    x = x / x.norm(dim=(1, 2), keepdim=True).clamp(min=1e-7)
     for _ in range(5):
-        gram = x @ x.T
-        x = torch.addmm(x, torch.addmm(gram, gram, gram, beta=-4.775, alpha=2.0315), x, beta=3.4445)
+        gram = x @ x.mT
+        x = torch.baddbmm(x, torch.baddbmm(gram, gram, gram, beta=-4.775, alpha=2.0315), x, beta=3.4445)
     return x
 
 

@@ -14,7 +14,7 @@ from lightning.pytorch.cli import LightningArgumentParser
 from qa_lightning.analysis import print_scores, save_test
 from qa_lightning.console import note
 from qa_lightning.corpus import Columns, dump_squad
-from qa_lightning.inference.model import load_model
+from qa_lightning.inference.opening import open_model
 from qa_lightning.records import Example, UserError
 from qa_lightning.training.data import QADataModule
 from qa_lightning.training.module import QAModule
@@ -34,12 +34,13 @@ def test(args: Sequence[str]) -> None:
     parser = _parser()
     options = parser.parse_args(list(args))
     source, run = _find_reader(options)
-    model = load_model(source, options.trust)
+    settings = _data_settings(options, run)
+    model = open_model(options.model if options.model and not run else source, options.trust)
     decoder_changes = {name: value for name, value in vars(options.decoder).items() if value is not None}
 
     module = QAModule(lambda inputs: model.reader, replace(model.decoder, **decoder_changes))
-    data = QADataModule(**_data_settings(options, run), featurizer=model.featurizer)
-    data.vocabulary = model.vocabulary
+    data = QADataModule(**settings, featurizer=model.featurizer)
+    data.preparation.vocabulary = model.vocabulary
     trainer = build_trainer(with_machine_defaults(vars(parser.instantiate(options).trainer)))
     if trainer.is_global_zero:
         note(f"Testing {source}")
@@ -80,7 +81,9 @@ def _parser() -> LightningArgumentParser:
         "--config", dest="configs", action="append", metavar="YAML", help="The newest run of this config."
     )
     which.add_argument("--ckpt_path", metavar="FILE", help="A checkpoint.")
-    which.add_argument("--model", metavar="DIR", help="A model folder or a run folder.")
+    which.add_argument(
+        "--model", metavar="MODEL", help="A run, model or exported folder, or a Hugging Face model."
+    )
     parser.add_argument(
         "--data.dev", metavar="FILE", help="The labelled file; by default, the run's own dev set."
     )
@@ -110,7 +113,7 @@ def _find_reader(options: Namespace) -> tuple[Path, Run | None]:
         run = Run(path.parent / "..") if path.parent.name in ("", "..") else Run(path.parent.parent)
         return path, run if run.exists() else None
     if options.model and not Run(path := Path(options.model).expanduser()).exists():
-        return path, run if (run := Run(path.parent)).exists() else None
+        return path, run if (run := Run(path.parent)).exists() and path.exists() else None
     folder = options.run_dir or options.model
     run = Run(Path(folder).expanduser()) if folder else newest_run(options.configs or [])
     run.require_run()

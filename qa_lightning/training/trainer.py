@@ -56,19 +56,20 @@ def is_main_process() -> bool:
     return getattr(rank_zero_only, "rank", 0) == 0 and os.environ.get("NODE_RANK", "0") == "0"
 
 
+def device_type(settings: dict[str, Any]) -> str:
+    if settings["accelerator"] not in ("auto", "gpu"):
+        return settings["accelerator"]
+    return "cuda" if CUDAAccelerator.is_available() else "mps" if MPSAccelerator.is_available() else "cpu"
+
+
 def with_machine_defaults(settings: dict[str, Any]) -> dict[str, Any]:
     """Trainer arguments with a precision and a progress bar, unless the user chose these."""
-    accelerator = settings["accelerator"]
-    if accelerator in ("auto", "gpu"):
-        accelerator = (
-            "cuda" if CUDAAccelerator.is_available() else "mps" if MPSAccelerator.is_available() else "cpu"
-        )
     callbacks = as_list(settings["callbacks"])
     bar = sys.stderr.isatty() if settings["enable_progress_bar"] is None else settings["enable_progress_bar"]
     if bar and not any(isinstance(callback, ProgressBar) for callback in callbacks):
         callbacks.append(_ProgressBar(console_kwargs={"stderr": True}))
     return settings | {
-        "precision": settings["precision"] or default_precision(accelerator),
+        "precision": settings["precision"] or default_precision(device_type(settings)),
         "enable_progress_bar": any(isinstance(callback, ProgressBar) for callback in callbacks),
         "callbacks": callbacks,
     }

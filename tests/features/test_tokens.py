@@ -7,15 +7,16 @@ from qa_lightning.features.cache import unpack
 from qa_lightning.features.featurizer import Featurizer
 from qa_lightning.features.order import reading_batches, training_batches
 from qa_lightning.features.tokens import NO_ANSWER, UNUSABLE, tokenize
-from qa_lightning.features.windows import cut_windows, trainable
+from qa_lightning.features.windows import cut_windows, trainable, with_other_passages
+from qa_lightning.features.words import split_words
 from qa_lightning.records import Example, Gold, UserError, lemma_id
 from tests.support import example
 
 TEXTS = st.text(st.sampled_from([*"abİé1.,-–'\"()$成都🙂\u0301 \u00a0\t\r\n"]), max_size=40)
 
 
-def tokens_of(*examples, language="en", tags=(), pipeline="en_core_web_lg"):
-    return tokenize(examples, language, pipeline, tags)
+def tokens_of(*examples, **settings):
+    return tokenize(examples, Featurizer(**settings), split_words)
 
 
 def labelled_text(context, answer, **settings):
@@ -108,15 +109,32 @@ def test_batches_hold_each_window_once_and_follow_from_seed_and_epoch():
     windows = cut_windows({"passage": passages, "question": passages, "answer": passages - [0, 1]}, 400, 0)
 
     def order(seed=0, epoch=0, together=1):
-        return [
-            batch.tolist()
-            for batch in training_batches(windows, np.arange(500), 16, together, seed=seed, epoch=epoch)
-        ]
+        random = np.random.default_rng([seed, epoch])
+        return [batch.tolist() for batch in training_batches(windows, windows.lengths, 16, together, random)]
 
-    for batches in (order(), order(together=3), reading_batches(windows, 16)):
+    for batches in (order(), order(together=3), reading_batches(windows, windows.lengths, 16)):
         assert sorted(np.concatenate(batches)) == list(range(500))
         assert (
             sum(windows.lengths[batch].max() * len(batch) for batch in batches) < 1.1 * windows.lengths.sum()
         )
     assert order() == order()
     assert order() != order(seed=1) != order(epoch=1) != order()
+
+
+@given(
+    st.lists(st.integers(1, 30), min_size=1, max_size=15), st.sampled_from([0.3, 1, 2.5]), st.integers(0, 9)
+)
+def test_other_passages_are_windows_of_another_passage_and_have_no_answer(lengths, share, seed):
+    contexts = [f"p{number} " * length for number, length in enumerate(lengths)]
+    examples = [example(context, question, context.split()[0]) for context in contexts for question in "ab"]
+    tokens = tokens_of(*examples)
+    windows = cut_windows(tokens, 12, 4)
+    count = len(windows.example)
+    paired = with_other_passages(tokens, windows, share, np.random.default_rng(seed))
+    np.testing.assert_equal(paired.select(slice(count)), windows)
+    added = paired.select(slice(count, None))
+    assert len(added.example) == (round(share * count) if len(contexts) > 1 else 0)
+    assert (added.answer == NO_ANSWER).all()
+    for asked, shown in zip(added.example, added.passage.tolist(), strict=True):
+        assert shown in windows.passage.tolist()
+        assert shown[0] not in range(*tokens["passage"][asked])

@@ -7,7 +7,7 @@ import pytest
 from qa_lightning.corpus import OFFICIAL_FILES
 from qa_lightning.corpus.downloads import OfficialFile
 from qa_lightning.features.vectors import read_vectors
-from qa_lightning.features.vocabulary import Vocabulary, build_vocabulary
+from qa_lightning.features.word_table import WordTable, build_word_table
 from qa_lightning.records import UserError
 
 GLOVE = ". 1 2\n.\u00a0.\u00a0. 3 4\nat home 5 6\nat 7 8\n"
@@ -28,8 +28,8 @@ def read(source, needed=(), frequent=99):
 
 
 def vocabulary(words, vectors=None, character_vectors=None, ascii=False, frequent_words=0):
-    return Vocabulary(
-        build_vocabulary(
+    return WordTable(
+        build_word_table(
             words,
             vectors=vectors,
             frequent_words=frequent_words,

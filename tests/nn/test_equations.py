@@ -173,6 +173,34 @@ def test_bidaf_attention():
     assert_close(output[0], stack([cat([c[i], a[i], c[i] * a[i], c[i] * summary]) for i in range(T)]))
 
 
+def test_residual_recurrent():
+    part, x = shaken(parts.ResidualRecurrent(WIDTH, layers=2)), torch.randn(T, WIDTH)
+    first = part.norms[0](x + 3 * read(part.layers[0], x))
+    assert_close(read(part, x), part.norms[1](first + 3 * read(part.layers[1], first)))
+
+
+def test_fusion():
+    # "The cats saw the cat" and "cat The dog"
+    passage = tokens(T, word=[1, 2, 3, 4, 5], lower=[4, 2, 3, 4, 5], stem=[4, 5, 3, 4, 5])
+    question = tokens(J, word=[5, 1, 6], lower=[5, 4, 6], stem=[5, 4, 6])
+    in_passage = torch.tensor([[1.0, 1, 1], [1, 1, 1], [0, 0, 0]])
+    f = torch.tensor(
+        [[1, 1, 1, 0.5, 0.5], [0, 0, 1, 0.5, 0.5], [0, 0, 0, 1, 0], [0, 1, 1, 0.5, 0.5], [1, 1, 1, 0.5, 0.5]]
+    )
+    same_stem = {(0, 1), (1, 0), (3, 1), (4, 0)}
+    part, c, q = shaken(parts.Fusion(WIDTH, WIDTH)), torch.randn(T, WIDTH), torch.randn(J, WIDTH)
+    output = part(c[None], q[None], passage, question)[0]
+
+    q, w = read(part.read_question, q + part.question_features(2 * in_passage)), cat([part.w_q, part.w_cq])
+    s = [
+        [w @ cat([q[j], c[i] * q[j]]) + part.bonus * ((i, j) in same_stem) for j in range(J)]
+        for i in range(T)
+    ]
+    a = stack([attend(s_i, q) for s_i in s])
+    mixed = torch.nn.functional.gelu(part.mix(cat([c, a, c * a], 1)))
+    assert_close(output, read(part.read_passage, part.norm(c + mixed + part.passage_features(2 * f))))
+
+
 def test_self_matching():
     c, _, output = run(part := parts.SelfMatching(WIDTH, WIDTH, hidden=4))
     v = part.projection(c)

@@ -10,7 +10,6 @@ from torch.testing import assert_close
 
 from qa_lightning import nn as parts
 from qa_lightning.decoding import Decoder, merge_windows
-from qa_lightning.features.batches import describe_inputs
 from qa_lightning.features.featurizer import Featurizer
 from qa_lightning.inference.model import Model, build_reader, load_model
 from qa_lightning.machine import default_precision
@@ -74,7 +73,7 @@ def prepared():
 def model(request, prepared):
     torch.manual_seed(0)
     featurizer, vocabulary = Featurizer(tags=TAGS, vectors=None), prepared[1]
-    reader = build_reader(BLUEPRINTS[request.param], describe_inputs(featurizer, vocabulary))
+    reader = build_reader(BLUEPRINTS[request.param], vocabulary.inputs(featurizer))
     for weight in reader.parameters():  # Weights that start at zero would hide faults.
         weight.data += 0.02 * torch.randn_like(weight)
     return Model(reader.eval(), BLUEPRINTS[request.param], featurizer, vocabulary, Decoder())

@@ -256,6 +256,6 @@ def test_official_files_in_the_working_directory_are_used_as_a_pair(workdir, cap
 
 
 def test_first_mistakes_name_the_way_out():
-    assert "--config configs/" in refusal("fit")
+    assert "--config bidaf_cnn" in refusal("fit")
     assert "qa fit" in refusal("test")
     assert "data.trian" in refusal("prepare", "--data.trian", "mine.csv")
