@@ -14,7 +14,7 @@ from unittest.mock import patch
 
 from benchmarks import answering as answers
 from benchmarks.measuring import QA, commit, hardware, run_measured
-from benchmarks.table import PUBLISHED
+from benchmarks.score_tables import PUBLISHED
 from qa_lightning.corpus import dump_squad, fetch, read_dataset
 
 PEERS = Path("benchmarks/.peers")

@@ -1,131 +1,23 @@
-"""Writes the figures of docs/results.md from results/*.json, between the page's `generated` markers."""
+"""Writes the docs' figures from results/, between each page's `generated` markers."""
 
-import json
 import re
 from pathlib import Path
 
-from qa_lightning.analysis.intervals import difference_interval
+from benchmarks import score_tables, speed_tables
+from benchmarks.figures import ROOT
 
-ROOT = Path(__file__).parents[1]
-PAGE = ROOT / "docs" / "results.md"
-PUBLISHED = {
-    "baseline": "28.8 / 39.7",
-    "baseline_cnn": "26.1 / 36.9",
-    "baseline_cnn_pretrained": "26.4 / 37.6",
-    "baseline_features": "40.3 / 54.7",
-    "bidaf": "62.7 / 73.7",
-    "bidaf_cnn": "63.1 / 74.0",
-    "bidaf_self_attention": "51.0 / 66.9",
-    "bidaf_features": "53.4 / 67.2",
-    "match_lstm": "25.6 / 35.5",
-    "bidaf_original": "67.7 / 77.3",
-    "drqa": "69.5 / 78.8",
-    "rnet": "71.1 / 79.5",
-    "chunk_reader": "62.5 / 71.2",
-    "regression": "40.0 / 51.0",
-    "fast": "",
-}
-FIRST_WORD_PUBLISHED = {
-    "what": "18 / 29",
-    "how": "35 / 43",
-    "who": "20 / 32",
-    "when": "51 / 55",
-    "which": "20 / 31",
-    "in": "39 / 46",
-    "where": "24 / 36",
-    "why": "9 / 28",
-}
-COMPARISONS = [
-    ("The character CNN", "bidaf_cnn", "bidaf"),
-    ("Word features", "bidaf_features", "bidaf"),
-    ("Self-attention and a deeper encoder", "bidaf_self_attention", "bidaf"),
-    ("Self-attention alone", "bidaf_self_attention", "bidaf-deep_encoder"),
-]
-UNMEASURED = "not measured"
+PAGES = {ROOT / "docs/results.md": score_tables, ROOT / "docs/performance.md": speed_tables}
 
 
-def load(name: str):
-    file = ROOT / "results" / f"{name}.json"
-    return json.loads(file.read_bytes()) if file.exists() else None
-
-
-def table(*rows: list[object]) -> str:
-    lines = ["| " + " | ".join(map(str, row)) + " |" for row in rows]
-    return "\n".join([lines[0], "|---" * len(rows[0]) + "|", *lines[1:]])
-
-
-def pair(exact_match: float, f1: float) -> str:
-    return f"{exact_match:.1f} / {f1:.1f}"
-
-
-def rows() -> str:
-    def cells(name: str) -> list[object]:
-        if not (result := load(name)):
-            return [UNMEASURED, "", "", "", ""]
-        scores = pair(result["exact_match"], result["f1"])
-        return [
-            scores,
-            result["epochs"],
-            round(result["minutes"]),
-            f"{result['parameters'] / 1e6:.2f}M",
-            result["hardware"],
-        ]
-
-    baseline = load("baseline")
-    return table(
-        ["Config", "Published EM / F1", "Our EM / F1", "Epochs", "Minutes", "Parameters", "Hardware"],
-        *([f"`{name}`", published, *cells(name)] for name, published in PUBLISHED.items()),
-    ) + (
-        f"\n\nHuman agreement on the dev file is {pair(*baseline['human_agreement'])}. With start and end "
-        f"chosen separately, as in its report, `baseline` scores {pair(*baseline['separate_argmax'])}."
-    )
-
-
-def comparisons() -> str:
-    def cells(changed: str, control: str) -> list[str]:
-        if not (load(changed) and load(control)):
-            return [UNMEASURED, ""]
-        if load(changed)["epochs"] != load(control)["epochs"]:
-            raise SystemExit(f"{changed} and {control} were not trained for equally many epochs.")
-        gains, passages = [], []
-        pairs = zip(load(f"by_passage/{changed}"), load(f"by_passage/{control}"), strict=True)
-        for passage, ((count, new), (_, old)) in enumerate(pairs):
-            gains += [(new - old) / count] * count
-            passages += [str(passage)] * count
-        low, high = difference_interval(gains, passages)
-        verdict = "helps" if low > 0 else "hurts" if high < 0 else "unclear"
-        return [f"{sum(gains) / len(gains):+.1f} ({low:+.1f} to {high:+.1f})", verdict]
-
-    return table(
-        ["Change", "Compared", "F1 difference (95% interval)", "Verdict"],
-        *(
-            [title, f"`{changed}` with `{control}`", *cells(changed, control)]
-            for title, changed, control in COMPARISONS
-        ),
-    )
-
-
-def first_words() -> str:
-    result = load("match_lstm")
-    return table(
-        ["EM / F1", *FIRST_WORD_PUBLISHED],
-        ["Report", *FIRST_WORD_PUBLISHED.values()],
-        [
-            "Ours",
-            *(pair(*result["first_word"][word]) if result else UNMEASURED for word in FIRST_WORD_PUBLISHED),
-        ],
-    )
-
-
-def page() -> str:
-    parts = {part.__name__: part for part in (rows, comparisons, first_words)}
+def page(path: Path) -> str:
     return re.sub(
         r"(<!-- generated: (\w+) -->\n).*?(<!-- end -->)",
-        lambda found: f"{found[1]}{parts[found[2]]()}\n{found[3]}",
-        PAGE.read_text(encoding="utf-8"),
+        lambda found: f"{found[1]}{getattr(PAGES[path], found[2])()}\n{found[3]}",
+        path.read_text(encoding="utf-8"),
         flags=re.S,
     )
 
 
 if __name__ == "__main__":
-    PAGE.write_text(page(), encoding="utf-8")
+    for path in PAGES:
+        path.write_text(page(path), encoding="utf-8")

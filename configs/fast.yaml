@@ -1,6 +1,7 @@
-# The quickest way to a good reader: one pass over SQuAD, with no tagger.
+# The quickest way to a good reader: 64,000 training questions, seen once, and no tagger.
 trainer:
   max_epochs: 1
+  limit_train_batches: 1000
 model:
   reader:
     class_path: qa_lightning.readers.WordReader
@@ -19,4 +20,4 @@ model:
         class_path: qa_lightning.nn.BilinearHead
   optimizer:
     class_path: qa_lightning.training.optimizers.MuonAdamW
-    init_args: {lr: 0.008}
+    init_args: {lr: 0.01}

@@ -16,9 +16,11 @@ def note(message: str) -> None:
 
 def track(items: Iterable[T], description: str, total: int | None = None) -> Iterable[T]:
     """Iterate behind a progress bar, which shows only in a terminal or notebook, and not for a few items."""
-    console = Console(stderr=True)
     count = len(items) if isinstance(items, Sized) else total
-    if not (console.is_terminal or console.is_jupyter) or (count is not None and count < _FEW):
+    if count is not None and count < _FEW:
+        return items
+    console = Console(stderr=True)
+    if not (console.is_terminal or console.is_jupyter):
         return items
     from rich import progress
 

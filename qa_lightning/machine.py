@@ -3,11 +3,15 @@
 import ctypes
 import os
 import platform
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, nullcontext
-from typing import Literal
+from typing import Literal, TypeVar
 
 import torch
 
+T = TypeVar("T")
+R = TypeVar("R")
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
 
 
@@ -33,6 +37,19 @@ def has_bf16(device_type: str) -> bool:
         and torch.cpu._is_avx512_bf16_supported()
         and torch.ops.mkldnn._is_mkldnn_bf16_supported()
     )
+
+
+def map_on_cores(work: Callable[[T], R], items: Sequence[T], device_type: str) -> Iterator[R]:
+    """On a CPU, each core takes whole items: it is idle less than when the cores share each operation."""
+    cores = torch.get_num_threads()
+    if device_type != "cpu" or cores == 1 or len(items) < 2 * cores:
+        yield from map(work, items)
+        return
+    try:
+        with ThreadPoolExecutor(cores, initializer=torch.set_num_threads, initargs=(1,)) as pool:
+            yield from pool.map(work, items)
+    finally:
+        torch.set_num_threads(cores)  # The workers' setting would hold for all later threads.
 
 
 def tune_process() -> None:

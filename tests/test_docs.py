@@ -1,12 +1,13 @@
 import re
 
-from benchmarks import table
+from benchmarks import score_tables, table
 from tests.support import ROOT, ROWS
 
 
-def test_the_results_page_is_what_the_results_files_give():
-    assert sorted(table.PUBLISHED) == ROWS
-    assert table.PAGE.read_text(encoding="utf-8") == table.page()
+def test_the_pages_figures_are_what_the_results_files_give():
+    assert sorted(score_tables.PUBLISHED) == ROWS
+    for path in table.PAGES:
+        assert path.read_text(encoding="utf-8") == table.page(path)
 
 
 def test_links_between_pages_lead_somewhere():

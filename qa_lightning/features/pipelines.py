@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from qa_lightning.records import UserError
 
@@ -34,6 +34,7 @@ def load_pipeline(name: str, exclude: Collection[str]) -> "Language":
 def blank_pipeline(language: str) -> "Language":
     """The language's tokenizer, splitting at more punctuation than it usually does."""
     import spacy
+    from spacy.attrs import IS_SPACE, LANG
     from spacy.tokenizer import Tokenizer
     from spacy.util import compile_infix_regex, compile_prefix_regex, compile_suffix_regex
 
@@ -41,6 +42,9 @@ def blank_pipeline(language: str) -> "Language":
         nlp = spacy.blank(language)
     except ImportError as error:
         raise UserError(f"spaCy cannot tokenise the language {language!r}: {error}") from None
+    # Working out a new word's shape and other unused traits would take half of the time.
+    vocab: Any = nlp.vocab
+    vocab.lex_attr_getters = {trait: vocab.lex_attr_getters[trait] for trait in (IS_SPACE, LANG)}
     if isinstance(nlp.tokenizer, Tokenizer):
         rules = nlp.Defaults
         nlp.tokenizer = Tokenizer(
@@ -50,5 +54,6 @@ def blank_pipeline(language: str) -> "Language":
             compile_suffix_regex([*(rules.suffixes or []), _ALWAYS_SPLIT]).search,
             compile_infix_regex([*(rules.infixes or []), *_SPLIT_INSIDE]).finditer,
             rules.token_match,
+            max_cache_size=1_000_000,
         )
     return nlp

@@ -16,6 +16,7 @@ class OnnxReader(Reader):
         runtime = import_extra("onnxruntime", "onnx")
         options = runtime.SessionOptions()
         options.intra_op_num_threads = torch.get_num_threads()
+        options.add_session_config_entry("session.intra_op.allow_spinning", "0")  # Batches run side by side.
         options.log_severity_level = 4  # Errors are raised as well.
         try:
             self._session = runtime.InferenceSession(graph, options, ["CPUExecutionProvider"])

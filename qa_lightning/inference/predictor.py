@@ -12,9 +12,10 @@ import torch
 from qa_lightning.console import track
 from qa_lightning.decoding import Candidates, merge_windows
 from qa_lightning.features.batches import Features
+from qa_lightning.features.cache import Array
 from qa_lightning.inference.model import Model
 from qa_lightning.inference.opening import open_model
-from qa_lightning.machine import autocast
+from qa_lightning.machine import autocast, map_on_cores
 from qa_lightning.records import Answer, Example, UserError
 
 
@@ -28,7 +29,7 @@ class Predictor:
 
     @classmethod
     def load(
-        cls, model: str | Path, *, device: str | None = None, trust: Collection[str] = (), **settings: float
+        cls, model: str | Path, *, device: str | None = None, trust: Collection[str] = (), **settings: Any
     ) -> "Predictor":
         """Open a run, model or exported folder, a checkpoint, or a Hugging Face model by name or folder.
 
@@ -76,15 +77,18 @@ class Predictor:
                 answers.append((index, replace(answer, score=answer.score * share)))
         return sorted(answers, key=lambda pair: -pair[1].score)[:top_k] or [(0, Answer("", 0.0, 0, 0))]
 
-    @torch.inference_mode()
     def _read(self, examples: Sequence[Example], top_k: int) -> tuple[Features, dict[int, Candidates]]:
         if top_k < 1:
             raise UserError(f"top_k must be at least 1, not {top_k}.")
         features = self.model.featurize(examples)
-        found: dict[int, Candidates] = {}
-        for windows in track(features.reading_batches(), "Reading"):
+
+        @torch.inference_mode()
+        def read(windows: Array) -> dict[int, Candidates]:
             batch = {name: tensor.to(self.device) for name, tensor in features.batch(windows).items()}
             with autocast(self.device.type):
                 scores = self.model.reader(batch)
-            found.update(zip(windows.tolist(), self.model.decoder.candidates(scores, top_k), strict=True))
-        return features, found
+            return dict(zip(windows.tolist(), self.model.decoder.candidates(scores, top_k), strict=True))
+
+        batches = features.reading_batches()
+        parts = track(map_on_cores(read, batches, self.device.type), "Reading", len(batches))
+        return features, {window: found for part in parts for window, found in part.items()}

@@ -2,8 +2,10 @@ import csv
 import json
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+import torch
 
 from qa_lightning import Predictor
 from qa_lightning.corpus import read_dataset
@@ -153,3 +155,38 @@ def test_predict_keeps_the_input_rows_and_keeps_formulas_text(run, workdir):
     assert first[:5] == ["'=1+1", "Mira keeps bees in Oslo.", "Who keeps bees?", "-3", "Mira"]
     assert second == ["'@x", "'=", "Who?", "", "'=", "1.0"]
     assert "is the input" in refusal("predict", "in.csv", "--model", run, "--output", "./in.csv")
+
+
+def test_several_cores_give_the_answers_of_one_and_leave_the_thread_count_alone(predictor):
+    contexts = [f"Mira keeps {number} bees in Oslo." + " Bo sails." * (number % 7) for number in range(300)]
+    threads = torch.get_num_threads()
+    try:
+        results = []
+        for count in (1, 2):
+            torch.set_num_threads(count)
+            results.append([(each["start"], each["end"]) for each in predictor("Who keeps bees?", contexts)])
+            with ThreadPoolExecutor() as later:
+                assert later.submit(torch.get_num_threads).result() == torch.get_num_threads() == count
+    finally:
+        torch.set_num_threads(threads)
+    assert results[0] == results[1]
+
+
+def test_settings_replace_the_models_own(run, capsys):
+    assert Predictor.load(run, no_answer_margin=999)("Who keeps bees?", "Mira keeps bees.")["answer"] == ""
+    qa(
+        "ask",
+        "Who?",
+        "--context",
+        "a b c",
+        "--model",
+        run,
+        "--decoder.max_answer_tokens",
+        1,
+        "--top_k",
+        9,
+        "--json",
+    )
+    assert sorted(each["answer"] for each in json.loads(capsys.readouterr().out)) == ["a", "b", "c"]
+    with pytest.raises(UserError, match="doc_stride is no setting"):
+        Predictor.load(run, doc_stride=9)

@@ -13,7 +13,20 @@ from qa_lightning.corpus import read_dataset
 from qa_lightning.machine import default_precision
 from qa_lightning.training.metrics import F1, ExactMatch
 from qa_lightning.training.runs import Run
-from tests.support import CONFIGS, QA, ROOT, ROWS, SAMPLE, fit_args, qa, read_json, refusal, rows_of, words
+from tests.support import (
+    CONFIGS,
+    ON_SAMPLE,
+    QA,
+    ROOT,
+    ROWS,
+    SAMPLE,
+    fit_args,
+    qa,
+    read_json,
+    refusal,
+    rows_of,
+    words,
+)
 
 pytestmark = pytest.mark.usefixtures("workdir")
 
@@ -253,6 +266,14 @@ def test_official_files_in_the_working_directory_are_used_as_a_pair(workdir, cap
         shutil.copy(SAMPLE / f"{name}.json", f"{name}-v1.1.json")
     qa(*fit_args("baseline", "--data.train", "train-v1.1.json", "--data.dev", "null"))
     assert f"dev: {DEV_QUESTIONS} questions" in capsys.readouterr().err
+
+
+def test_a_bundled_config_is_found_by_name_unless_a_file_has_that_name(workdir):
+    (workdir / "smoke").write_text("trainer: {max_steps: 2}")
+    qa("fit", "--config=baseline", "-c", "smoke", *ON_SAMPLE, "--run_dir", "run")
+    config = yaml.safe_load((workdir / "run/config.yaml").read_text())
+    assert (config["trainer"]["max_steps"], config["data"]["questions_together"]) == (2, 8)
+    qa("test", "--config", "baseline")
 
 
 def test_first_mistakes_name_the_way_out():
