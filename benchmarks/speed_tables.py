@@ -15,7 +15,8 @@ def _from_part(name: str) -> Callable:
         def text() -> str:
             if not (figures := load(f"speed/{name}")):
                 return f"{UNMEASURED.capitalize()}."
-            return f"{make(figures)}\n\n`make bench PARTS={name}` on {figures['hardware']}, at {figures['commit']}."
+            source = f"`make bench PARTS={name}` on {figures['hardware']}, at {figures['commit']}."
+            return f"{make(figures)}\n\n{source}"
 
         return text
 

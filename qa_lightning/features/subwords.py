@@ -1,7 +1,6 @@
 """A pretrained transformer's tokenizer, and the inputs that it makes."""
 
 import json
-import re
 from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
@@ -18,8 +17,9 @@ from qa_lightning.records import Inputs, UserError
 
 _TEXTS_AT_ONCE = 256
 _LEAST_QUESTION_TOKENS = 16
-# Letters of the scripts that put spaces between words, which is all before Thai.
-_WORD = re.compile(r"[^\W\d_\u0e00-\U0010ffff]+")
+# An answer may stop anywhere in these scripts, which put no space between words or before particles.
+_UNSPACED = ("Han", "Hiragana", "Katakana", "Hangul", "Thai", "Lao", "Khmer", "Myanmar", "Tibetan")
+_WORD = r"(?V1)\d+|[\p{L}\p{M}--[" + "".join(rf"\p{{{script}}}" for script in _UNSPACED) + "]]+"
 
 
 class Subwords(Vocabulary):
@@ -134,7 +134,8 @@ def _whole_words(text: str, offsets: list[tuple[int, int]]) -> Array:
     """Each subword gets the offsets of its whole word, less the spaces that some tokenizers count in."""
     trimmed = [(end - len(text[start:end].lstrip()), end) for start, end in offsets]
     starts, ends = np.array(trimmed, np.int32).reshape(-1, 2).T
-    firsts, stops = np.array([(0, 0), *(word.span() for word in _WORD.finditer(text))], np.int32).T
+    words = import_extra("regex", "transformers").finditer(_WORD, text)
+    firsts, stops = np.array([(0, 0), *(word.span() for word in words)], np.int32).T
     at_start, at_end = firsts.searchsorted(starts, "right") - 1, (firsts.searchsorted(ends) - 1).clip(min=0)
     real = starts < ends
     return np.column_stack(

@@ -74,7 +74,9 @@ class Model:
             if isinstance(self.reader, OnnxReader):
                 (draft / _GRAPH).write_bytes(self.reader.graph)
             else:
-                (draft / _WEIGHTS).write_bytes(safetensors.torch.save(self.reader.state_dict()))
+                # The format takes neither tied nor transposed weights.
+                weights = {name: each.contiguous().clone() for name, each in self.reader.state_dict().items()}
+                (draft / _WEIGHTS).write_bytes(safetensors.torch.save(weights))
             (draft / "vocabulary.safetensors").write_bytes(safetensors.numpy.save(self.vocabulary.arrays))
 
     def checkpoint_entry(self) -> dict[str, Any]:

@@ -27,4 +27,4 @@ def open_model(name: str | Path, trust: Collection[str] = ()) -> Model:
 def _is_hub_name(name: str) -> bool:
     """A mistyped path must not be sent to the hub, where a stranger could answer to it."""
     here = Path(name.partition("/")[0]).exists() or name.startswith("runs/") or name.endswith(".ckpt")
-    return not here and re.fullmatch(r"\w[\w.-]*(/[\w.-]+)?", name) is not None
+    return not here and re.fullmatch(r"\w[\w.-]*[/-][\w.-]+", name) is not None

@@ -27,6 +27,7 @@ class TransformerReader(Reader):
             raise UserError("A transformer reader needs an encoder: name one in data.featurizer.subwords.")
         with opening(inputs.pretrained or "The encoder") as transformers:
             config = plain_config(inputs.encoder)
+            config.num_labels = 2  # Start and end, whatever the encoder was last trained for.
             if dropout is not None:
                 rates = [
                     key for key, rate in inputs.encoder.items() if "dropout" in key and type(rate) is float

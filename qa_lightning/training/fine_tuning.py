@@ -1,14 +1,24 @@
 """`qa fit --init`: training that starts from a trained model."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Collection
+from pathlib import Path
 
 from qa_lightning.bundled import CONFIGS
 from qa_lightning.inference.model import Model
 from qa_lightning.inference.onnx_reader import OnnxReader
+from qa_lightning.inference.opening import open_model
 from qa_lightning.readers import Reader, TransformerReader
 from qa_lightning.records import Inputs, UserError
 from qa_lightning.training.cli import FitCLI
+
+
+def open_trainable(name: str, trust: Collection[str]) -> Model:
+    model = open_model(name, trust)
+    # Also, nothing has checked the classes that an exported model's manifest names.
+    if isinstance(model.reader, OnnxReader):
+        raise UserError("An exported model cannot be trained. Give --init the model that it was made from.")
+    return model
 
 
 def fine_tuning_args(model: Model) -> list[str]:
@@ -24,9 +34,8 @@ def fine_tuning_args(model: Model) -> list[str]:
 
 def start_from(model: Model, cli: FitCLI) -> None:
     """Give the run the model's vocabulary, and its reader the model's weights."""
-    if isinstance(model.reader, OnnxReader):
-        raise UserError("An exported model cannot be trained. Give --init the model that it was made from.")
-    if bool(cli.datamodule.settings.featurizer.subwords) != bool(model.featurizer.subwords):
+    sources = (cli.datamodule.settings.featurizer.subwords, model.featurizer.subwords)
+    if len({source and Path(source).resolve() for source in sources}) > 1:
         raise UserError("--init brings its own vocabulary, so leave data.featurizer.subwords as it is.")
     build: Callable[[Inputs], Reader] = cli.model.build_reader
 

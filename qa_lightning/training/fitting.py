@@ -12,13 +12,12 @@ from lightning.pytorch.loggers import WandbLogger
 from qa_lightning.console import note
 from qa_lightning.corpus import dump_squad
 from qa_lightning.inference.model import Model, checkpoint_vocabulary, load_checkpoint
-from qa_lightning.inference.opening import open_model
 from qa_lightning.records import UserError
 from qa_lightning.storage import write_text
 from qa_lightning.training.callbacks import Checkpoints, Monitor, WholeCheckpointIO
 from qa_lightning.training.cli import FitCLI
 from qa_lightning.training.csv_log import CSVLog
-from qa_lightning.training.fine_tuning import fine_tuning_args, start_from
+from qa_lightning.training.fine_tuning import fine_tuning_args, open_trainable, start_from
 from qa_lightning.training.processes import with_cpu_processes
 from qa_lightning.training.runs import RUNS, Run, config_names, new_folder, newest_run
 from qa_lightning.training.tracking import STEP, tracked
@@ -37,12 +36,12 @@ def fit(args: Sequence[str]) -> None:
     set_up_process()
     options = _run_options(args)
     resumed = _run_to_resume(options)
-    initial = open_model(options.init, options.trust) if options.init and not resumed else None
+    initial = open_trainable(options.init, options.trust) if options.init and not resumed else None
     base = ["--config", str(resumed.config)] if resumed else fine_tuning_args(initial) if initial else []
     cli = FitCLI([*base, *args])
     settings = cli.settings()
     if cli.config.init and not (resumed and resumed.checkpoint.exists()):
-        start_from(initial or open_model(cli.config.init, options.trust), cli)
+        start_from(initial or open_trainable(cli.config.init, options.trust), cli)
     if resumed:
         _require_same_recipe(resumed, settings)
     if resumed and resumed.model.exists():
@@ -76,7 +75,7 @@ def _run_to_resume(options: argparse.Namespace) -> Run | None:
         return None
     folder = options.resume or options.run_dir
     run = Run(Path(folder).expanduser()) if folder else newest_run(options.config, prefer_unfinished=True)
-    if options.config and not run.exists():  # So one command can both start a job and restart it.
+    if (options.config or options.init) and not run.exists():  # One command starts a job and restarts it.
         return None
     run.require_run()
     return run
@@ -172,7 +171,9 @@ def _train(cli: FitCLI, run: Run, loggers: list[WandbLogger], *, resume: bool) -
         if data.preparation.holds_out:
             write_text(run.held_out, dump_squad(data.preparation.examples("dev")))
         model().save(run.model)
-        if before and (after := trainer.callback_metrics.get("dev/f1")) is not None:
-            name, f1 = data.preparation.dev_name, before[0]["dev/f1"]
-            print(f"F1 on {name}: {f1:.2f} before fine-tuning, {after:.2f} after")
+    if before:
+        after = trainer.validate(module, datamodule=data, verbose=False)
+        if trainer.is_global_zero:
+            name, old, new = data.preparation.dev_name, before[0]["dev/f1"], after[0]["dev/f1"]
+            print(f"F1 on {name}: {old:.2f} before fine-tuning, {new:.2f} after")
     leave_process_group()

@@ -93,6 +93,8 @@ class QAModule(LightningModule):
                 f"The loss became {loss.item()} at step {self.global_step}. "
                 "Try a lower learning rate, or --trainer.precision 32-true."
             )
+        if self.trainer.world_size > 1:  # DDP waits for every weight's gradient, used or not.
+            loss = loss + 0 * sum(weight.sum() for weight in self.parameters())
         return loss
 
     def validation_step(self, batch: Batch, batch_index: int, dataloader_idx: int = 0) -> None:

@@ -87,7 +87,7 @@ class Run:
     def discard(self) -> None:
         """Undo `begin`, for a run that was refused before its first step."""
         shutil.rmtree(self.folder / "wandb", ignore_errors=True)
-        for path in (self.folder / "run.json", self.config, self._lock):
+        for path in (self.folder / "run.json", self.config, self.metrics, self._lock):
             path.unlink(missing_ok=True)
         if self.folder.parent == RUNS and not any(self.folder.iterdir()):
             self.folder.rmdir()

@@ -1,3 +1,4 @@
+import json
 import shutil
 
 import pytest
@@ -54,6 +55,9 @@ def test_an_exported_folder_serves_wherever_a_model_does_except_in_training(work
     (tested,) = workdir.glob("runs/*/test/questions/predictions.json")
     assert read_json("out.json") == read_json(tested) == read_json("run/test/questions/predictions.json")
     assert "not an empty folder" in refusal("export", "--model", "run", "--output", "run")
+    manifest = workdir / "onnx/manifest.json"
+    manifest.write_text(json.dumps(read_json(manifest) | {"reader": {"class_path": "stranger.Reader"}}))
+    (workdir / "stranger.py").write_text("raise SystemExit('it ran')")
     assert "cannot be trained" in refusal("fit", "--init", "onnx", "--data.train", "questions.csv")
     (workdir / "onnx/reader.onnx").write_bytes((workdir / "onnx/reader.onnx").read_bytes()[:-400])
     with pytest.raises(UserError, match="damaged"):

@@ -1,6 +1,7 @@
 """Transformer readers, on tiny models with random weights and the three usual kinds of tokenizer."""
 
 import json
+import re
 import shutil
 import subprocess
 import sys
@@ -130,7 +131,9 @@ def test_decoding_the_labels_gives_the_gold_answers(predictor):
 
 @given(
     st.lists(
-        st.sampled_from(["Mira", "beekeeping", " ", "  ", "\r\n", "成都", "🙂", "é", "1921", "."]),
+        st.sampled_from(
+            ["Mira", "beekeeping", " ", "  ", "\r\n", "成都", "🙂", "é", "Việt", "e\u0301", "1921", "."]
+        ),
         max_size=90,
     )
 )
@@ -144,7 +147,7 @@ def test_answers_are_exact_distinct_and_whole_words(predictor, pieces):
         assert 0 <= answer["score"] <= 1
         for cut in (start, end):
             around = context[max(cut - 1, 0) : cut + 1]
-            assert not (len(around) == 2 and around.isascii() and around.isalpha() and start < end)
+            assert not (len(around) == 2 and start < end and re.fullmatch(r"[a-zA-Zéệ\u0301]+|\d+", around))
 
 
 def test_a_long_question_is_cut_to_fit_and_a_window_that_cannot_fit_is_refused(folder, predictor):
@@ -163,6 +166,27 @@ def test_an_encoder_without_a_head_trains_but_does_not_answer(workdir):
     qa("test")
     qa("predict", SAMPLE / "dev.json", "--model", row, "--output", "out.json")
     assert read_json("out.json") == read_json(f"{row}/test/dev/predictions.json")
+
+
+def test_an_encoder_with_tied_weights_and_another_task_trains_and_is_saved(bert):
+    sizes = dict.fromkeys(["encoder_ffn_dim", "decoder_ffn_dim", "d_model"], 16)
+    config = transformers.BartConfig(
+        vocab_size=700, encoder_layers=1, decoder_layers=1, num_labels=3, **sizes
+    )
+    transformers.AutoModelForSequenceClassification.from_config(config).save_pretrained(bert)
+    qa(
+        "fit",
+        "-c",
+        "transformer",
+        "-c",
+        "smoke",
+        *ON_SAMPLE,
+        "--data.featurizer.subwords",
+        bert,
+        "--run_dir",
+        "run",
+    )
+    assert Predictor.load("run")("Who?", "Bo")["answer"] == "Bo"
 
 
 def test_fine_tuning_starts_from_the_models_score_and_raises_it(bert, capsys):

@@ -16,7 +16,17 @@ def _trained_run(workdir):
 
 
 def test_it_needs_no_config_and_prints_the_scores_before_and_after(workdir, capsys):
-    qa("fit", "--init", "trained", "--data.train", SAMPLE / "train.json", "--run_dir", "run")
+    qa(
+        "fit",
+        "--init",
+        "trained",
+        "--data.train",
+        SAMPLE / "train.json",
+        "--resume",
+        "run",
+        "--trainer.max_steps",
+        8,
+    )
     before, after = re.fullmatch(
         r"F1 on held-out: (\S+) before .*, (\S+) after\n", capsys.readouterr().out
     ).groups()
@@ -41,7 +51,11 @@ def test_it_resumes_before_and_after_its_first_checkpoint(step, workdir):
     assert weights(workdir / "broken") == weights(workdir / "unbroken")
 
 
-def test_another_architecture_or_a_mistyped_model_is_refused():
+def test_a_mistake_is_refused_and_leaves_the_run_folder_free(workdir):
+    assert "optimizer" in refusal(
+        "fit", "--init", "trained", *ON_SAMPLE, "--model.optimizer.lr", -1, "--run_dir", "run"
+    )
+    assert not list(workdir.glob("run/*"))
     assert "own architecture" in refusal(
         "fit", "--init", "trained", *ON_SAMPLE, "--model.reader.encoder.hidden", 7
     )
