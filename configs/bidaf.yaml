@@ -1,6 +1,6 @@
 # The baseline's encoder under the attention and output layers of BiDAF.
 trainer:
-  max_epochs: 6
+  max_epochs: 8
 model:
   reader:
     class_path: qa_lightning.readers.WordReader
@@ -15,3 +15,6 @@ model:
       head:
         class_path: qa_lightning.nn.BiDAFHead
       dropout: 0.2
+  optimizer:
+    class_path: qa_lightning.training.optimizers.MuonAdamW
+    init_args: {lr: 0.004, decay: 0.1}

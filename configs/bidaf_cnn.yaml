@@ -1,6 +1,6 @@
 # BiDAF with a character CNN: the final model of Wijaya and Grabowsky's report.
 trainer:
-  max_epochs: 6
+  max_epochs: 8
 data:
   featurizer: {ascii: true}
 model:
@@ -18,3 +18,6 @@ model:
       head:
         class_path: qa_lightning.nn.BiDAFHead
       dropout: 0.2
+  optimizer:
+    class_path: qa_lightning.training.optimizers.MuonAdamW
+    init_args: {lr: 0.004, decay: 0.1}

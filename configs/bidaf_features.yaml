@@ -1,6 +1,6 @@
 # BiDAF with word matches, part of speech and term frequency.
 trainer:
-  max_epochs: 6
+  max_epochs: 8
 data:
   featurizer: {tags: [lemma, pos]}
 model:
@@ -22,3 +22,6 @@ model:
       head:
         class_path: qa_lightning.nn.BiDAFHead
       dropout: 0.2
+  optimizer:
+    class_path: qa_lightning.training.optimizers.MuonAdamW
+    init_args: {lr: 0.004, decay: 0.1}

@@ -1,6 +1,6 @@
 # BiDAF as Seo et al. (2017) define it.
 trainer:
-  max_epochs: 6
+  max_epochs: 8
   callbacks:
     - class_path: lightning.pytorch.callbacks.EMAWeightAveraging
       init_args: {decay: 0.995}
@@ -22,3 +22,6 @@ model:
       head:
         class_path: qa_lightning.nn.BiDAFHead
       dropout: 0.2
+  optimizer:
+    class_path: qa_lightning.training.optimizers.MuonAdamW
+    init_args: {lr: 0.004, decay: 0.1}

@@ -1,6 +1,6 @@
 # BiDAF with three encoder layers and R-Net's self-matching before the modelling layer.
 trainer:
-  max_epochs: 6
+  max_epochs: 8
 model:
   reader:
     class_path: qa_lightning.readers.WordReader
@@ -16,3 +16,6 @@ model:
       head:
         class_path: qa_lightning.nn.BiDAFHead
       dropout: 0.2
+  optimizer:
+    class_path: qa_lightning.training.optimizers.MuonAdamW
+    init_args: {lr: 0.004, decay: 0.1}
