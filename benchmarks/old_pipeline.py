@@ -14,7 +14,7 @@ if __name__ == "__main__":
     reader = pipeline("question-answering", model)
     reader(question="Who keeps bees?", context="Mira keeps bees in Oslo.")
     answers, seconds = [], []
-    for question, context in pairs:  # One at a time is its fastest setting on a CPU.
+    for question, context in pairs:
         start = time.perf_counter()
         answers.append(reader(question=question, context=context)["answer"])
         seconds.append(time.perf_counter() - start)

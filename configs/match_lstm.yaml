@@ -1,6 +1,6 @@
 # Match-LSTM with the boundary pointer (Wang and Jiang 2017), with GRU cells as in Fraisse's report.
 trainer:
-  max_epochs: 4
+  max_epochs: 3
 model:
   reader:
     class_path: qa_lightning.readers.WordReader
