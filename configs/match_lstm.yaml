@@ -1,6 +1,6 @@
 # Match-LSTM with the boundary pointer (Wang and Jiang 2017), with GRU cells as in Fraisse's report.
 trainer:
-  max_epochs: 3
+  max_epochs: 4
 model:
   reader:
     class_path: qa_lightning.readers.WordReader
@@ -19,4 +19,4 @@ model:
       dropout: 0.1
   optimizer:
     class_path: qa_lightning.training.optimizers.MuonAdamW
-    init_args: {lr: 0.005}
+    init_args: {lr: 0.005, decay: 0.05}
