@@ -3,16 +3,14 @@
 import json
 from collections.abc import Collection, Sequence
 from dataclasses import asdict, dataclass, replace
-from functools import partial
 from pathlib import Path
-from pkgutil import resolve_name
 from typing import Any
 
 import safetensors.numpy
 import safetensors.torch
 import torch
 from safetensors import SafetensorError
-from torch import Tensor, nn
+from torch import Tensor
 
 from qa_lightning.decoding import Decoder
 from qa_lightning.features.batches import Features
@@ -22,15 +20,15 @@ from qa_lightning.features.subwords import Subwords
 from qa_lightning.features.tokens import tokenize
 from qa_lightning.features.vocabulary import Vocabulary
 from qa_lightning.features.word_table import WordTable
+from qa_lightning.inference.blueprint import build_reader
 from qa_lightning.inference.onnx_reader import OnnxReader
 from qa_lightning.readers import Reader
-from qa_lightning.records import Example, Inputs, UserError
+from qa_lightning.records import Example, UserError
 from qa_lightning.storage import staged
 
 FORMAT = 1
 MANIFEST = "manifest.json"
 _WEIGHTS, _GRAPH = "weights.safetensors", "reader.onnx"
-_OWN_PACKAGES = {"qa_lightning.nn", "qa_lightning.readers"}
 _DAMAGE = (OSError, SafetensorError, KeyError, TypeError, ValueError, RuntimeError, AttributeError)
 
 
@@ -148,29 +146,3 @@ def _assemble(
         reader = build_reader(manifest["reader"], vocabulary.inputs(featurizer), trust)
         reader.load_state_dict(weights)
     return Model(reader.eval(), manifest["reader"], featurizer, vocabulary, Decoder(**manifest["decoder"]))
-
-
-def build_reader(blueprint: dict[str, Any], inputs: Inputs, trust: Collection[str] = ()) -> Reader:
-    return _factories(blueprint, trust)(inputs)
-
-
-def _factories(value: Any, trust: Collection[str]) -> Any:
-    """The blueprint with each `class_path` entry turned into a function that builds the part."""
-    if isinstance(value, list):
-        return [_factories(item, trust) for item in value]
-    if not (isinstance(value, dict) and "class_path" in value):
-        return value
-    path = value["class_path"]
-    if path.rpartition(".")[0] not in _OWN_PACKAGES and path not in trust:
-        raise UserError(
-            f"This model uses the class {path}, and loading that runs its code. To allow it: --trust {path}"
-        )
-    try:
-        part = resolve_name(path)
-    except (ImportError, AttributeError) as error:
-        raise UserError(f"Cannot import {path} ({error}). Is it in this folder or on PYTHONPATH?") from None
-    if not (isinstance(part, type) and issubclass(part, nn.Module)):
-        raise UserError(f"{path} is not a part of a reader.")
-    return partial(
-        part, **{name: _factories(item, trust) for name, item in value.get("init_args", {}).items()}
-    )

@@ -58,15 +58,17 @@ def with_cpu_processes(settings: dict[str, Any], data: QADataModule) -> dict[str
     """Trainer arguments with several processes, where that is safe and faster."""
     if not _may_choose(settings):
         return settings
-    batch_size, limit = data.settings.batch_size, settings["limit_train_batches"]
-    batches = len(data.preparation.tokens("train")["answer"]) / batch_size
-    steps = (settings["max_epochs"] or 1) * (
-        min(batches, limit) if type(limit) is int else batches * (limit or 1)
-    )
-    if settings["max_steps"] > 0:
-        steps = min(steps, settings["max_steps"]) if steps > 0 else settings["max_steps"]
-    count = process_count(torch.get_num_threads(), batch_size, steps)
+    count = process_count(torch.get_num_threads(), data.settings.batch_size, _planned_steps(settings, data))
     return settings | {"strategy": LocalProcesses(), "devices": count} if count > 1 else settings
+
+
+def _planned_steps(settings: dict[str, Any], data: QADataModule) -> float:
+    """An estimate, since the trainer that could say exactly is yet to be built."""
+    batches = len(data.preparation.tokens("train")["answer"]) / data.settings.batch_size
+    limit = settings["limit_train_batches"] or 1.0  # Lightning reads a count or a share here.
+    epoch = min(batches, limit) if isinstance(limit, int) else batches * limit
+    ends = [epoch * (settings["max_epochs"] or 1), settings["max_steps"]]
+    return min((end for end in ends if end > 0), default=0)  # -1 means no end.
 
 
 def _may_choose(settings: dict[str, Any]) -> bool:

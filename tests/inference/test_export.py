@@ -9,8 +9,9 @@ from qa_lightning import Predictor
 from qa_lightning.corpus import read_dataset
 from qa_lightning.decoding import Decoder
 from qa_lightning.features.featurizer import Featurizer
+from qa_lightning.inference.blueprint import build_reader
 from qa_lightning.inference.export import export
-from qa_lightning.inference.model import Model, build_reader, load_model
+from qa_lightning.inference.model import Model, load_model
 from qa_lightning.records import UserError
 from tests.support import CONFIGS, ROOT, ROWS, SAMPLE, featurize, fit_args, qa, read_json, refusal
 

@@ -11,7 +11,8 @@ from torch.testing import assert_close
 from qa_lightning import nn as parts
 from qa_lightning.decoding import Decoder, merge_windows
 from qa_lightning.features.featurizer import Featurizer
-from qa_lightning.inference.model import Model, build_reader, load_model
+from qa_lightning.inference.blueprint import build_reader
+from qa_lightning.inference.model import Model, load_model
 from qa_lightning.machine import default_precision
 from qa_lightning.records import Inputs, UserError
 from qa_lightning.training.optimizers import MuonAdamW
