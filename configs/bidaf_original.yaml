@@ -1,9 +1,11 @@
 # BiDAF as Seo et al. (2017) define it.
 trainer:
-  max_epochs: 8
+  max_epochs: 6
   callbacks:
     - class_path: lightning.pytorch.callbacks.EMAWeightAveraging
       init_args: {decay: 0.995}
+data:
+  excerpt_share: 0.85
 model:
   reader:
     class_path: qa_lightning.readers.WordReader
@@ -21,7 +23,7 @@ model:
         - class_path: qa_lightning.nn.BiDAFAttention
       head:
         class_path: qa_lightning.nn.BiDAFHead
-      dropout: 0.2
+      dropout: 0.15
   optimizer:
     class_path: qa_lightning.training.optimizers.MuonAdamW
     init_args: {lr: 0.004, decay: 0.1}

@@ -4,7 +4,8 @@ from jsonargparse import SUPPRESS, ArgumentParser
 
 from qa_lightning.console import note
 from qa_lightning.features.cache import cache_dir
-from qa_lightning.features.preparation import DataSettings, Preparation
+from qa_lightning.features.preparation import Preparation
+from qa_lightning.features.settings import DataSettings
 
 
 def main(args: list[str]) -> None:

@@ -2,7 +2,7 @@
 
 import random
 from collections.abc import Sequence
-from dataclasses import astuple, dataclass, field
+from dataclasses import astuple
 from functools import cached_property
 from hashlib import sha256
 from pathlib import Path
@@ -13,7 +13,6 @@ import numpy as np
 from qa_lightning.console import note
 from qa_lightning.corpus import (
     OFFICIAL_FILES,
-    Columns,
     Dataset,
     LabelProblem,
     describe_problems,
@@ -22,7 +21,7 @@ from qa_lightning.corpus import (
     read_dataset,
 )
 from qa_lightning.features.cache import Arrays, cached, make_key, pack, unpack
-from qa_lightning.features.featurizer import Featurizer
+from qa_lightning.features.settings import DataSettings
 from qa_lightning.features.subwords import Subwords, fetch_subwords
 from qa_lightning.features.tokens import NO_ANSWER, UNUSABLE, tokenize
 from qa_lightning.features.vectors import identify
@@ -37,38 +36,6 @@ Split = Literal["train", "dev", "train_sample"]
 
 _OFFICIAL_DEV = {"train-v1.1.json": "dev-v1.1.json", "train-v2.0.json": "dev-v2.0.json"}
 _SAMPLE_QUESTIONS = 1000
-
-
-@dataclass(frozen=True)
-class DataSettings:
-    """What to train on, and how.
-
-    Args:
-        train: A file of labelled questions, or the name of an official SQuAD file.
-        dev: The file to score on. By default, the official dev file goes with an official training file,
-            and of any other a tenth of the passages is held out.
-        columns: How to read a table.
-        featurizer: How text becomes the reader's input.
-        batch_size: Windows in a training step, over all processes.
-        questions_together: How many questions on one passage share a training batch. More is faster,
-            fewer gives more varied batches.
-        other_passages: For each training window, how many more pair its question with a passage that lacks
-            the answer. They teach a reader to search long documents.
-    """
-
-    train: str = "train-v1.1.json"
-    dev: str | None = None
-    columns: Columns = field(default_factory=Columns)
-    featurizer: Featurizer = field(default_factory=Featurizer)
-    batch_size: int = 64
-    questions_together: int = 3
-    other_passages: float = 0.0
-
-    def __post_init__(self) -> None:
-        if min(self.batch_size, self.questions_together) < 1:
-            raise UserError("data.batch_size and data.questions_together must be at least 1.")
-        if self.other_passages < 0:
-            raise UserError("data.other_passages must be at least 0.")
 
 
 class Preparation:

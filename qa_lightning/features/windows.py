@@ -65,6 +65,19 @@ def with_other_passages(
     return Windows(*map(np.concatenate, zip(windows, added, strict=True)))
 
 
+def excerpts(windows: Windows, size: int, random: np.random.Generator) -> Windows:
+    """Each window cut down to a random stretch of `size` tokens that holds its answer, or more if it must."""
+    first, last = windows.answer.T
+    answered = first != NO_ANSWER
+    sizes = np.maximum(last - first + 1, size).clip(max=windows.lengths)
+    room = windows.lengths - sizes
+    latest = np.where(answered, np.minimum(first, room), room)
+    shift = random.integers(np.maximum(last + 1 - sizes, 0), latest, endpoint=True)
+    start = windows.passage[:, 0] + shift
+    answer = windows.answer - (shift * answered)[:, None]
+    return Windows(windows.example, np.column_stack([start, start + sizes]), answer)
+
+
 def ranks_within(counts: Array) -> Array:
     """[2, 3] gives [0, 1, 0, 1, 2]."""
     return np.arange(counts.sum()) - np.repeat(np.cumsum(counts) - counts, counts)

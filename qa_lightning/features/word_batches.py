@@ -36,8 +36,8 @@ class WordBatcher:
         self._by_word = {"characters": characters, "lower": _numbered(lower), "stem": _numbered(stems)}
 
     def __call__(self, passages: Array, questions: Array) -> Arrays:
-        _, firsts, passage_row = np.unique(passages[:, 0], return_index=True, return_inverse=True)
-        sides = {"passage": passages[firsts], "question": questions}
+        passages, passage_row = np.unique(passages, axis=0, return_inverse=True)
+        sides = {"passage": passages, "question": questions}
         passage, question = (padded(self._tokens["word"], ranges) for ranges in sides.values())
         words = np.unique(np.concatenate([[0], passage.ravel(), question.ravel()]))
         passage, question = words.searchsorted(passage), words.searchsorted(question)

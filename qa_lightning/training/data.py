@@ -11,8 +11,9 @@ from lightning import LightningDataModule, Trainer
 from qa_lightning.features.batches import Features
 from qa_lightning.features.cache import Array
 from qa_lightning.features.order import training_batches
-from qa_lightning.features.preparation import DataSettings, Preparation, Split
-from qa_lightning.features.windows import Windows, trainable, with_other_passages
+from qa_lightning.features.preparation import Preparation, Split
+from qa_lightning.features.settings import DataSettings
+from qa_lightning.features.windows import Windows, excerpts, trainable, with_other_passages
 from qa_lightning.readers import Batch
 from qa_lightning.records import Example
 
@@ -33,6 +34,8 @@ class TrainingLoader:
     def _plan(self, epoch: int) -> tuple[Windows, list[Array]]:
         random, settings = np.random.default_rng([self.seed, epoch]), self.settings
         windows = with_other_passages(self.features.tokens, self.usable, settings.other_passages, random)
+        if epoch + 1 <= settings.excerpt_share * (self.trainer.max_epochs or 0):
+            windows = excerpts(windows, settings.excerpt_tokens, random)
         lengths = self.features.lengths(windows)
         return windows, training_batches(
             windows, lengths, settings.batch_size, settings.questions_together, random

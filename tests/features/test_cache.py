@@ -10,7 +10,8 @@ import pytest
 
 from qa_lightning.features.cache import cached, unpack
 from qa_lightning.features.featurizer import Featurizer
-from qa_lightning.features.preparation import DataSettings, Preparation
+from qa_lightning.features.preparation import Preparation
+from qa_lightning.features.settings import DataSettings
 from tests.support import CONFIGS, ON_SAMPLE, fit_args, qa, words
 
 

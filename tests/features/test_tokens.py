@@ -7,7 +7,7 @@ from qa_lightning.features.cache import unpack
 from qa_lightning.features.featurizer import Featurizer
 from qa_lightning.features.order import reading_batches, training_batches
 from qa_lightning.features.tokens import NO_ANSWER, UNUSABLE, tokenize
-from qa_lightning.features.windows import cut_windows, trainable, with_other_passages
+from qa_lightning.features.windows import cut_windows, excerpts, trainable, with_other_passages
 from qa_lightning.features.words import split_words
 from qa_lightning.records import Example, Gold, UserError, lemma_id
 from tests.support import example
@@ -138,3 +138,22 @@ def test_other_passages_are_windows_of_another_passage_and_have_no_answer(length
     for asked, shown in zip(added.example, added.passage.tolist(), strict=True):
         assert shown in windows.passage.tolist()
         assert shown[0] not in range(*tokens["passage"][asked])
+
+
+@given(st.integers(1, 40), st.integers(1, 15), st.integers(0, 99), st.data())
+def test_an_excerpt_lies_in_its_window_and_keeps_the_answer(length, size, seed, data):
+    words = [f"w{number}x" for number in range(length)]
+    first = data.draw(st.integers(0, length - 1))
+    answer = " ".join(words[first : first + data.draw(st.integers(1, 6))])
+    windows = cut_windows(tokens_of(example(" ".join(words), "Which?", answer)), 20, 8)
+    short = excerpts(windows, size, np.random.default_rng(seed))
+    for (_, (start, stop), gold), (_, (new_start, new_stop), new_gold) in zip(
+        zip(*windows, strict=True), zip(*short, strict=True), strict=True
+    ):
+        assert start <= new_start < new_stop <= stop
+        assert new_stop - new_start == min(max(size, gold[1] - gold[0] + 1), stop - start)
+        if gold[0] == NO_ANSWER:
+            assert list(new_gold) == [NO_ANSWER] * 2
+        else:
+            assert list(new_start + new_gold) == list(start + gold)
+            assert 0 <= new_gold[0] <= new_gold[1] < new_stop - new_start
