@@ -1,8 +1,9 @@
 # The Dynamic Chunk Reader (Yu et al. 2016).
 trainer:
-  max_epochs: 3
+  max_epochs: 4
 data:
   featurizer: {tags: [lemma, pos, entity]}
+  excerpt_share: 0.75
 model:
   reader:
     class_path: qa_lightning.readers.WordReader
@@ -23,3 +24,6 @@ model:
       head:
         class_path: qa_lightning.nn.ChunkHead
       dropout: 0.1
+  optimizer:
+    class_path: qa_lightning.training.optimizers.MuonAdamW
+    init_args: {lr: 0.004, decay: 0.1}

@@ -1,8 +1,9 @@
 # The document reader of DrQA (Chen et al. 2017).
 trainer:
-  max_epochs: 4
+  max_epochs: 5
 data:
   featurizer: {tags: [lemma, pos, entity]}
+  excerpt_share: 0.8
 model:
   decoder: {max_answer_tokens: 15}
   reader:
@@ -29,3 +30,6 @@ model:
       head:
         class_path: qa_lightning.nn.BilinearHead
       dropout: 0.2
+  optimizer:
+    class_path: qa_lightning.training.optimizers.MuonAdamW
+    init_args: {lr: 0.004, decay: 0.1}

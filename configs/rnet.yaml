@@ -1,6 +1,8 @@
 # R-Net (Wang et al. 2017).
 trainer:
-  max_epochs: 4
+  max_epochs: 6
+data:
+  excerpt_share: 0.85
 model:
   reader:
     class_path: qa_lightning.readers.WordReader
@@ -20,3 +22,6 @@ model:
         class_path: qa_lightning.nn.AnswerPointer
         init_args: {hidden: 75, from_question: true}
       dropout: 0.1
+  optimizer:
+    class_path: qa_lightning.training.optimizers.MuonAdamW
+    init_args: {lr: 0.004, decay: 0.1}
