@@ -6,6 +6,7 @@ data:
   featurizer: {vectors: glove.6B.100d, window: 300}
   batch_size: 60
   questions_together: 1
+  excerpt_share: 0
 model:
   reader:
     init_args: {dropout: 0.2}

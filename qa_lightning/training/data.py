@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from math import ceil
 from typing import Any
 
 import numpy as np
@@ -26,15 +27,15 @@ class TrainingLoader:
         self.usable = features.windows.select(
             trainable(features.tokens, features.windows)[features.windows.example]
         )
-        self._length = len(self._plan(0)[1])
+        self._length = len(self._plan(0, excerpted=False)[1])
 
     def __len__(self) -> int:
         return self._length
 
-    def _plan(self, epoch: int) -> tuple[Windows, list[Array]]:
+    def _plan(self, epoch: int, *, excerpted: bool) -> tuple[Windows, list[Array]]:
         random, settings = np.random.default_rng([self.seed, epoch]), self.settings
         windows = with_other_passages(self.features.tokens, self.usable, settings.other_passages, random)
-        if epoch + 1 <= settings.excerpt_share * (self.trainer.max_epochs or 0):
+        if excerpted:
             windows = excerpts(windows, settings.excerpt_tokens, random)
         lengths = self.features.lengths(windows)
         return windows, training_batches(
@@ -42,12 +43,16 @@ class TrainingLoader:
         )
 
     def __iter__(self) -> Iterator[Batch]:
-        windows, batches = self._plan(self.trainer.current_epoch)
-        done = self.trainer.fit_loop.epoch_loop.batch_progress.current.ready  # Not 0 when a run resumes.
+        trainer, epoch = self.trainer, self.trainer.current_epoch
+        # The run is measured in steps, so one that max_steps cuts short still ends on whole windows.
+        steps_so_far = (epoch + 1) * ceil(trainer.num_training_batches / trainer.accumulate_grad_batches)
+        excerpted = steps_so_far / trainer.estimated_stepping_batches <= self.settings.excerpt_share
+        windows, batches = self._plan(epoch, excerpted=excerpted)
+        done = trainer.fit_loop.epoch_loop.batch_progress.current.ready  # Not 0 when a run resumes.
         for batch in batches[done:]:
             # Every process must take every step, even where a batch has too few windows to go round.
-            shares = np.array_split(batch, min(self.trainer.world_size, len(batch)))
-            yield self.features.batch(shares[self.trainer.global_rank % len(shares)], windows)
+            shares = np.array_split(batch, min(trainer.world_size, len(batch)))
+            yield self.features.batch(shares[trainer.global_rank % len(shares)], windows)
 
 
 @dataclass(frozen=True)
