@@ -19,4 +19,4 @@ model:
       dropout: 0.1
   optimizer:
     class_path: qa_lightning.training.optimizers.MuonAdamW
-    init_args: {lr: 0.005, decay: 0.05}
+    init_args: {lr: 0.005}
