@@ -1,9 +1,9 @@
 # The document reader of DrQA (Chen et al. 2017).
 trainer:
-  max_epochs: 5
+  max_epochs: 7
 data:
   featurizer: {tags: [lemma, pos, entity]}
-  excerpt_share: 0.8
+  excerpt_share: 0.72
 model:
   decoder: {max_answer_tokens: 15}
   reader:
