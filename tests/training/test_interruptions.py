@@ -81,7 +81,7 @@ def test_resuming_with_other_settings_or_data_is_refused(workdir):
     refusal(*fit_args("baseline", *THREE_EPOCHS, *CRASHING, "--data.train", "mine.json"))
     assert "trainer.max_epochs" in refusal("fit", "--resume", "--trainer.max_epochs", 9)
     qa(*fit_args("baseline_cnn", "--run_dir", "finished"))
-    assert "model" in refusal(*fit_args("bidaf", "--resume", "finished"))
+    assert "model" in refusal(*fit_args("baseline", "--resume", "finished"))
     shutil.copy(SAMPLE / "dev.json", "mine.json")
     assert "has changed" in refusal("fit", "--resume")
 
