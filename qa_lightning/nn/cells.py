@@ -22,6 +22,14 @@ def gru_step(from_input: Tensor, from_state: Tensor, h: Tensor) -> tuple[Tensor,
     return torch.lerp(new, h, keep), reset, keep, new
 
 
+def shift_keep_gates(reader: nn.Module, by: float) -> None:
+    """Add to the bias of the keep gate, the second of three, in every GRU."""
+    for module in reader.modules():
+        if isinstance(module, nn.GRU | nn.GRUCell):
+            bias = module.bias_ih_l0 if isinstance(module, nn.GRU) else module.bias_ih
+            bias.data.chunk(3)[1].add_(by)
+
+
 def lstm_step(from_input: Tensor, from_state: Tensor, memory: Tensor) -> tuple[Tensor, Tensor]:
     """The next h and the next memory."""
     write, keep, new, show = (from_input + from_state).chunk(4, -1)

@@ -89,21 +89,24 @@ class Recurrent(Encoder):
 
 
 class ResidualRecurrent(Encoder):
-    """Layers of x <- norm(x + 3 * BiLSTM(x)), which keep the width. Unscaled, the LSTM starts out too faint.
+    """Layers of x <- norm(x + 3 * BiRNN(x)), which keep the width. Unscaled, the RNN starts out too faint.
 
     Args:
+        cell: The kind of cell.
         layers: Number of layers.
-        dropout: Share of each LSTM's inputs that is dropped in training.
+        dropout: Share of each layer's inputs that is dropped in training.
     """
 
-    def __init__(self, input_width: int, *, layers: int = 1, dropout: float = 0.0) -> None:
+    def __init__(
+        self, input_width: int, *, cell: Cell = "lstm", layers: int = 1, dropout: float = 0.0
+    ) -> None:
         super().__init__()
         if input_width % 2:
             raise UserError(f"Two directions cannot share a width of {input_width}. Make it even.")
         self.output_width = input_width
         self.dropout = SequenceDropout(dropout)
         self.layers = nn.ModuleList(
-            RecurrentLayer(input_width, input_width // 2, "lstm") for _ in range(layers)
+            RecurrentLayer(input_width, input_width // 2, cell) for _ in range(layers)
         )
         self.norms = nn.ModuleList(nn.LayerNorm(input_width) for _ in range(layers))
 

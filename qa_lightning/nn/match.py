@@ -58,12 +58,15 @@ class MatchRecurrence(Attention):
         """From random weights, this attention takes epochs to find that like words matter.
 
         With W^p = -W^q the scores see the states' difference, and around b = 1 tanh is concave: the
-        smaller the difference, the higher the sum.
+        smaller the difference, the higher the sum. A gate starts with each half of [h^p; a] opening the
+        other, which shows the cell where the two agree.
         """
         nn.init.orthogonal_(self.w_q.weight)
         self.w_p.weight.copy_(-self.w_q.weight)
         self.w_p.bias.fill_(1)
         self.w.weight.fill_(30 / self.w.in_features)
+        if self.gate:
+            self.gate.weight.copy_(6 * torch.eye(self.gate.in_features).roll(self.widths[0], 0))
 
     def forward(self, h_p: Tensor, h_q: Tensor, passage: Tokens, question: Tokens) -> Tensor:
         # A step's tensors are (direction, B, width), with T in front for the passage and J for the question.

@@ -6,6 +6,7 @@ import torch
 from torch import Tensor, nn
 
 from qa_lightning.nn import Attention, Embedding, Encoder, Head, Mixer, Scores, Tokens, WordFeature
+from qa_lightning.nn.cells import shift_keep_gates
 from qa_lightning.nn.masking import select_rows
 from qa_lightning.readers.reader import Batch, Reader, require_words, tokens_of
 from qa_lightning.records import Inputs, UserError
@@ -23,6 +24,8 @@ class WordReader(Reader):
         attention: Applied to the passage in turn.
         head: Scores the answers.
         dropout: If set, replaces the dropout rate of every part.
+        keep_bias: Every GRU's keep gate starts from this bias. At zero, each layer of a deep stack blurs a
+            word with its neighbours, and the reader is slow to find which words match.
     """
 
     def __init__(
@@ -37,6 +40,7 @@ class WordReader(Reader):
         attention: list[Callable[[int, int], Attention]] | None = None,
         head: Callable[[int, int], Head],
         dropout: float | None = None,
+        keep_bias: float = 0.0,
     ) -> None:
         super().__init__()
         require_words(inputs)
@@ -66,6 +70,7 @@ class WordReader(Reader):
             width = layer.output_width
         self.head = head(width, question_width)
 
+        shift_keep_gates(self, keep_bias)
         if dropout is not None:
             if not 0 <= dropout < 1:
                 raise UserError(f"dropout must be at least 0 and less than 1, not {dropout}.")
