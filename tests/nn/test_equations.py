@@ -7,6 +7,7 @@ from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence
 from torch.testing import assert_close
 
 from qa_lightning import nn as parts
+from qa_lightning.nn.cells import shift_keep_gates
 from qa_lightning.nn.encoders import RecurrentLayer
 from qa_lightning.nn.masking import Tokens, masked_softmax
 from qa_lightning.records import Inputs
@@ -173,8 +174,19 @@ def test_bidaf_attention():
     assert_close(output[0], stack([cat([c[i], a[i], c[i] * a[i], c[i] * summary]) for i in range(T)]))
 
 
-def test_residual_recurrent():
-    part, x = shaken(parts.ResidualRecurrent(WIDTH, layers=2)), torch.randn(T, WIDTH)
+def test_shifted_keep_gates_make_every_gru_hold_or_forget_its_state():
+    cell, layer, x = torch.nn.GRUCell(WIDTH, 4), torch.nn.GRU(WIDTH, 4), torch.randn(1, WIDTH)
+    both, h = torch.nn.ModuleList([cell, layer]), torch.full((1, 4), 5.0)
+    shift_keep_gates(both, 50)
+    assert_close(cat([cell(x, h), layer(x, h)[0]]), cat([h, h]))
+    shift_keep_gates(both, -100)
+    assert cat([cell(x, h), layer(x, h)[0]]).abs().max() <= 1  # Only the tanh of the new state is left.
+
+
+@pytest.mark.parametrize("cell", ["gru", "lstm"])
+def test_residual_recurrent(cell):
+    part, x = shaken(parts.ResidualRecurrent(WIDTH, cell=cell, layers=2)), torch.randn(T, WIDTH)
+    assert part.layers[1].directions[0].mode == cell.upper()
     first = part.norms[0](x + 3 * read(part.layers[0], x))
     assert_close(read(part, x), part.norms[1](first + 3 * read(part.layers[1], first)))
 
