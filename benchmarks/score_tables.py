@@ -19,6 +19,7 @@ PUBLISHED = {
     "chunk_reader": "62.5 / 71.2",
     "regression": "40.0 / 51.0",
     "fast": "",
+    "best": "",
 }
 FIRST_WORD_PUBLISHED = {
     "what": "18 / 29",
