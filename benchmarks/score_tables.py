@@ -35,6 +35,7 @@ COMPARISONS = [
     ("The character CNN", "bidaf_cnn", "bidaf"),
     ("Word features", "bidaf_features", "bidaf"),
     ("Self-attention and a deeper encoder", "bidaf_self_attention", "bidaf"),
+    ("The deeper encoder alone", "bidaf-deep_encoder", "bidaf"),
     ("Self-attention alone", "bidaf_self_attention", "bidaf-deep_encoder"),
 ]
 
