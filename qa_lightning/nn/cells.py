@@ -26,7 +26,7 @@ def shift_keep_gates(reader: nn.Module, by: float) -> None:
     """Add to the bias of the keep gate, the second of three, in every GRU."""
     for module in reader.modules():
         if isinstance(module, nn.GRU | nn.GRUCell):
-            bias = module.bias_ih_l0 if isinstance(module, nn.GRU) else module.bias_ih
+            bias = module.get_parameter("bias_ih_l0" if isinstance(module, nn.GRU) else "bias_ih")
             bias.data.chunk(3)[1].add_(by)
 
 
