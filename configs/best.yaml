@@ -1,4 +1,4 @@
-# The parts of `fast`, trained for accuracy and for long documents. It needs no tagger.
+# The most accurate reader without a pretrained encoder. It needs no tagger, and learns to search long documents.
 trainer:
   max_epochs: 10
 data:
@@ -10,17 +10,22 @@ model:
     init_args:
       embeddings:
         - class_path: qa_lightning.nn.WordVectors
+          init_args: {hide_words: 0.2, hide_values: 0.15}
         - class_path: qa_lightning.nn.CharacterCNN
           init_args: {filters: [64]}
       mixer:
         class_path: qa_lightning.nn.Projection
+        init_args: {width: 192}
       encoder:
         class_path: qa_lightning.nn.ResidualRecurrent
       attention:
         - class_path: qa_lightning.nn.Fusion
+          init_args: {layers: 1}
+        - class_path: qa_lightning.nn.JointAttention
       head:
         class_path: qa_lightning.nn.BilinearHead
-      dropout: 0.15
+      dropout: 0.2
   optimizer:
     class_path: qa_lightning.training.optimizers.MuonAdamW
-    init_args: {lr: 0.004, decay: 0.1}
+    init_args: {lr: 0.005, decay: 0.2}
+  overlap_reward: 4

@@ -7,7 +7,7 @@ T for passage positions, J for question positions and V for the distinct words o
 from qa_lightning.nn.attention import Attention, BiDAFAttention, DotAttention, SelfMatching
 from qa_lightning.nn.embeddings import CharacterCNN, Embedding, Highway, Mixer, Projection, WordVectors
 from qa_lightning.nn.encoders import Encoder, Recurrent, ResidualRecurrent
-from qa_lightning.nn.fusion import Fusion
+from qa_lightning.nn.fusion import Fusion, JointAttention
 from qa_lightning.nn.heads import AnswerPointer, BiDAFHead, BilinearHead, ChunkHead, Head, LinearHead
 from qa_lightning.nn.masking import Tokens, masked_softmax
 from qa_lightning.nn.match import MatchRecurrence
@@ -30,6 +30,7 @@ __all__ = [
     "Fusion",
     "Head",
     "Highway",
+    "JointAttention",
     "LinearHead",
     "MatchRecurrence",
     "Matches",

@@ -4,7 +4,7 @@ from itertools import pairwise
 
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import embedding
+from torch.nn.functional import dropout, dropout1d, embedding
 
 from qa_lightning.records import Inputs
 
@@ -16,14 +16,23 @@ class Embedding(nn.Module):
 
 
 class WordVectors(Embedding):
-    """The frozen word vectors as they are. The featurizer looks them up, so they are no weights."""
+    """The frozen word vectors. The featurizer looks them up, so they are no weights.
 
-    def __init__(self, inputs: Inputs) -> None:
+    Args:
+        hide_words: Share of a training batch's distinct words whose vector is dropped whole. The reader must
+            then go by spelling and context, and cannot learn passages by heart.
+        hide_values: Share of single values that is dropped in training.
+    """
+
+    def __init__(self, inputs: Inputs, *, hide_words: float = 0.0, hide_values: float = 0.0) -> None:
         super().__init__()
         self.output_width = inputs.vector_width
+        self.hide_words, self.hide_values = hide_words, hide_values
 
     def forward(self, vectors: Tensor, characters: Tensor) -> Tensor:
-        return vectors
+        if not self.training:
+            return vectors
+        return dropout(dropout1d(vectors, self.hide_words), self.hide_values)
 
 
 class CharacterCNN(Embedding):

@@ -7,7 +7,8 @@ from torch.nn.functional import gelu
 from qa_lightning.nn.attention import Attention
 from qa_lightning.nn.encoders import ResidualRecurrent
 from qa_lightning.nn.layers import SequenceDropout
-from qa_lightning.nn.masking import Tokens, masked_softmax
+from qa_lightning.nn.masking import Tokens, hide, masked_softmax
+from qa_lightning.records import UserError
 
 _FORMS = ("word", "lower", "stem")
 
@@ -62,3 +63,51 @@ class Fusion(Attention):
         a = masked_softmax(similarity, question.mask[:, None]) @ q
         c = self.norm(c + gelu(self.mix(torch.cat([x, a, x * a], 2))) + self.passage_features(2 * f))
         return self.read_passage(c, passage.mask)
+
+
+class JointAttention(Attention):
+    """Each passage word looks at the whole passage and the question, with several heads.
+
+        y = [c; q],    S^h_ij = W^h c_i . K^h y_j / sqrt(head width) + bonus^h * [same stem]
+        c <- read(norm(c + W^o [sum_j softmax_j(S^h_ij) V^h y_j for each head h]))
+
+    Args:
+        heads: Number of heads.
+        layers: Residual LSTM layers that read the result.
+        dropout: Share of inputs dropped in training.
+    """
+
+    def __init__(
+        self,
+        passage_width: int,
+        question_width: int,
+        *,
+        heads: int = 4,
+        layers: int = 1,
+        dropout: float = 0.0,
+    ) -> None:
+        super().__init__()
+        self.require_equal(passage_width, question_width)
+        width = self.output_width = passage_width
+        if width % heads:
+            raise UserError(f"{heads} heads cannot share a width of {width}.")
+        self.heads = heads
+        self.dropout = SequenceDropout(dropout)
+        self.query, self.key, self.value, self.output = (nn.Linear(width, width) for _ in range(4))
+        self.bonus = nn.Parameter(torch.linspace(0, 4, heads))
+        self.norm = nn.LayerNorm(width)
+        self.read = ResidualRecurrent(width, layers=layers, dropout=dropout)
+
+    def forward(self, c: Tensor, q: Tensor, passage: Tokens, question: Tokens) -> Tensor:
+        def by_head(states: Tensor) -> Tensor:
+            return states.view(*states.shape[:2], self.heads, -1).transpose(1, 2)
+
+        x = self.dropout(c)
+        y = torch.cat([x, self.dropout(q)], 1)
+        same = torch.cat([passage.same(text, "stem") for text in (passage, question)], 2)[:, None]
+        real = torch.cat([passage.mask, question.mask], 1)[:, None, None]
+        queries, keys, values = by_head(self.query(x)), by_head(self.key(y)), by_head(self.value(y))
+        scores = queries @ (keys / keys.shape[3] ** 0.5).mT
+        scores = scores.addcmul(self.bonus.to(scores.dtype)[:, None, None], same.to(scores.dtype))
+        a = hide(scores, real).softmax(3) @ values
+        return self.read(self.norm(c + self.output(a.transpose(1, 2).flatten(2))), passage.mask)

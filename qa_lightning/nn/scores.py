@@ -49,6 +49,16 @@ class SpanScores(NamedTuple):
 Scores = BoundaryScores | SpanScores
 
 
+def expected_overlap(band: Tensor, start: Tensor, end: Tensor) -> Tensor:
+    """(B,): the mean F1, in tokens, of the labelled span with one drawn by softmax from the (B, T, K) band."""
+    first = torch.arange(band.shape[1], device=band.device)[:, None]
+    last = first + torch.arange(band.shape[2], device=band.device)
+    start, end = start[:, None, None], end[:, None, None]
+    shared = (last.minimum(end) - first.maximum(start) + 1).clamp(min=0)
+    f1 = 2 * shared / (last - first + 1 + end - start + 1)
+    return (band.flatten(1).softmax(1) * f1.flatten(1)).sum(1)
+
+
 def ahead(values: Tensor, steps: int, fill: float = 0) -> Tensor:
     """(B, T) to (B, T, steps), holding values[b, t + k], and `fill` past the end."""
     position = torch.arange(values.shape[1], device=values.device)

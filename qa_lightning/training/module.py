@@ -16,6 +16,7 @@ from torchmetrics import MetricCollection
 
 from qa_lightning.analysis import question_type
 from qa_lightning.decoding import Candidates, Decoder, merge_windows
+from qa_lightning.nn.scores import expected_overlap
 from qa_lightning.readers import Batch, Reader
 from qa_lightning.records import Answer, Example, Inputs, UserError
 from qa_lightning.scoring import needs_v2_rules
@@ -34,6 +35,7 @@ class QAModule(LightningModule):
         optimizer: Builds the optimiser. Biases and other vectors get no weight decay.
         warmup_steps: Steps over which the learning rate rises, at most a tenth of the run.
         decay_share: The last share of the run, over which the learning rate falls to zero.
+        overlap_reward: Weight of a second aim: a high expected F1, which gives credit to near misses.
     """
 
     reader: Reader
@@ -45,10 +47,12 @@ class QAModule(LightningModule):
         optimizer: Callable[[Iterable[Any]], Optimizer] = MuonAdamW,
         warmup_steps: int = 60,
         decay_share: float = 0.7,
+        overlap_reward: float = 0.0,
     ) -> None:
         super().__init__()
         self.build_reader, self.build_optimizer, self.decoder = reader, optimizer, decoder
         self.schedule = partial(learning_rate_factor, warmup_steps=warmup_steps, decay_share=decay_share)
+        self.overlap_reward = overlap_reward
         self.answers: dict[str, Answer] = {}
         self._found: dict[int, dict[int, Candidates]] = defaultdict(dict)
 
@@ -87,7 +91,11 @@ class QAModule(LightningModule):
         scores = self.reader(batch)
         if self.global_step == 0:  # A decoder that cannot read the scores says so now, not an epoch later.
             self.decoder.candidates(scores)
-        loss = -scores.log_probability(*batch["answer"].unbind(1)).mean()
+        start, end = batch["answer"].unbind(1)
+        loss = -scores.log_probability(start, end).mean()
+        if self.overlap_reward:
+            overlap = expected_overlap(scores.band(self.decoder.max_answer_tokens), start, end)
+            loss = loss + self.overlap_reward * ((1 - overlap) * (start >= 0)).mean()
         if not loss.isfinite():
             raise UserError(
                 f"The loss became {loss.item()} at step {self.global_step}. "
