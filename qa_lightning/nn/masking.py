@@ -41,19 +41,22 @@ def by_step(states: Tensor, mask: Tensor, *, backwards: bool) -> Tensor:
 
     Read backwards, each row is reversed within its own length, so that padding still comes last.
     """
-    return _Permute.apply(states, *_reading_order(mask, backwards)).view(*mask.T.shape, -1)
+    if not backwards:
+        return states.transpose(0, 1).contiguous()
+    return _Permute.apply(states, *_backward_order(mask)).view(*mask.T.shape, -1)
 
 
 def by_row(states: Tensor, mask: Tensor, *, backwards: bool) -> Tensor:
     """The inverse of `by_step`."""
-    return _Permute.apply(states, *reversed(_reading_order(mask, backwards))).view(*mask.shape, -1)
+    if not backwards:
+        return states.transpose(0, 1)
+    return _Permute.apply(states, *reversed(_backward_order(mask))).view(*mask.shape, -1)
 
 
-def _reading_order(mask: Tensor, backwards: bool) -> tuple[Tensor, Tensor]:
+def _backward_order(mask: Tensor) -> tuple[Tensor, Tensor]:
     batch, length = mask.shape
     row, position = torch.arange(batch, device=mask.device)[:, None], torch.arange(length, device=mask.device)
-    if backwards:
-        position = torch.where(mask, mask.sum(1, keepdim=True) - 1 - position, position)
+    position = torch.where(mask, mask.sum(1, keepdim=True) - 1 - position, position)
     return (row * length + position).T.flatten(), (position * batch + row).flatten()
 
 

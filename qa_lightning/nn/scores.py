@@ -50,7 +50,7 @@ Scores = BoundaryScores | SpanScores
 
 
 def expected_overlap(band: Tensor, start: Tensor, end: Tensor) -> Tensor:
-    """(B,): the mean F1, in tokens, of the labelled span with one drawn by softmax from the (B, T, K) band."""
+    """(B,): the mean F1, in tokens, of the labelled span with one drawn by softmax from a (B, T, K) band."""
     first = torch.arange(band.shape[1], device=band.device)[:, None]
     last = first + torch.arange(band.shape[2], device=band.device)
     start, end = start[:, None, None], end[:, None, None]

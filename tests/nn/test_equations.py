@@ -10,7 +10,9 @@ from qa_lightning import nn as parts
 from qa_lightning.nn.cells import shift_keep_gates
 from qa_lightning.nn.encoders import RecurrentLayer
 from qa_lightning.nn.masking import Tokens, masked_softmax
+from qa_lightning.nn.scores import boundary_scores, expected_overlap
 from qa_lightning.records import Inputs
+from qa_lightning.scoring import score_answer
 
 T, J, WIDTH = 5, 3, 6
 
@@ -211,6 +213,48 @@ def test_fusion():
     a = stack([attend(s_i, q) for s_i in s])
     mixed = torch.nn.functional.gelu(part.mix(cat([c, a, c * a], 1)))
     assert_close(output, read(part.read_passage, part.norm(c + mixed + part.passage_features(2 * f))))
+
+
+def test_joint_attention():
+    stems = [4, 5, 3, 4, 5, 5, 4, 6]
+    part, c, q = (
+        shaken(parts.JointAttention(WIDTH, WIDTH, heads=2)),
+        torch.randn(T, WIDTH),
+        torch.randn(J, WIDTH),
+    )
+    output = part(c[None], q[None], tokens(T, stem=stems[:T]), tokens(J, stem=stems[T:]))[0]
+
+    def head(h, i):
+        y, own = cat([c, q]), slice(3 * h, 3 * h + 3)
+        s = [
+            part.query(c[i])[own] @ part.key(y[j])[own] / 3**0.5 + part.bonus[h] * (stems[i] == stems[j])
+            for j in range(T + J)
+        ]
+        return attend(s, part.value(y)[:, own])
+
+    a = stack([cat([head(0, i), head(1, i)]) for i in range(T)])
+    assert_close(output, read(part.read, part.norm(c + part.output(a))))
+
+
+def test_word_vectors_are_hidden_in_training_alone():
+    vectors, inputs = torch.ones(2000, WIDTH), Inputs(WIDTH, 9)
+    by_word = parts.WordVectors(inputs, hide_words=0.25)(vectors, None) == 0
+    assert by_word.any(1).equal(by_word.all(1))
+    assert by_word.float().mean() == pytest.approx(0.25, abs=0.03)
+    by_value = parts.WordVectors(inputs, hide_values=0.25)(vectors, None) == 0
+    assert by_value.float().mean() == pytest.approx(0.25, abs=0.03)
+    assert by_value.all(1).float().mean() < 0.01
+    assert parts.WordVectors(inputs, hide_words=0.5, hide_values=0.5).eval()(vectors, None).equal(vectors)
+
+
+def test_expected_overlap_weighs_each_spans_f1_by_its_probability():
+    mask = torch.tensor([[True] * T + [False]])
+    start, end = torch.randn(2, 1, T + 1)
+    spans = [(first, last) for first in range(T) for last in range(first, min(first + 3, T))]
+    f1 = [score_answer(" ".join("vwxyz"[first : last + 1]), ["w x"])[1] / 100 for first, last in spans]
+    expected = attend([start[0, first] + end[0, last] for first, last in spans], f1)
+    band = boundary_scores(start, end, mask).band(3)
+    assert_close(expected_overlap(band, torch.tensor([1]), torch.tensor([2]))[0], expected)
 
 
 def test_self_matching():
