@@ -1,9 +1,13 @@
 """What the benchmarks share: the command under test, its memory, and the machine's description."""
 
 import contextlib
+import json
 import subprocess
 import sys
+import tempfile
 import time
+from pathlib import Path
+from statistics import median
 
 import numpy as np
 import psutil
@@ -26,6 +30,23 @@ def run_measured(command: list[str]) -> list[float]:
     if process.returncode:
         raise subprocess.CalledProcessError(process.returncode, command)
     return [round(float(part.max(initial=0)) / 1e9, 2) for part in np.array_split(np.array(samples), 6)]
+
+
+def seconds(*args: object, repeats: int = 1) -> float:
+    def once() -> float:
+        start = time.perf_counter()
+        subprocess.run([*QA, *map(str, args)], check=True, stdout=subprocess.DEVNULL)
+        return time.perf_counter() - start
+
+    return round(median(once() for _ in range(repeats)), 2)
+
+
+def predicted(model: object, file: Path) -> dict[str, float]:
+    """The scores of `qa predict` on a labelled file."""
+    with tempfile.TemporaryDirectory() as folder:
+        seconds("predict", file, "--model", model, "--output", answers := Path(folder, "answers.json"))
+        scores = json.loads(subprocess.check_output([*QA, "score", file, answers, "--json"]))
+    return {key: scores[key] for key in ("exact_match", "f1", "total")}
 
 
 def hardware() -> str:

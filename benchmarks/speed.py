@@ -13,22 +13,13 @@ from statistics import harmonic_mean, median
 from unittest.mock import patch
 
 from benchmarks import answering as answers
-from benchmarks.measuring import QA, commit, hardware, run_measured
+from benchmarks.measuring import QA, commit, hardware, run_measured, seconds
 from benchmarks.score_tables import PUBLISHED
 from qa_lightning.corpus import dump_squad, fetch, read_dataset
 
 PEERS = Path("benchmarks/.peers")
 DISTILBERT = "distilbert/distilbert-base-cased-distilled-squad"
 BIDAF = ["--config", "bidaf_cnn"]
-
-
-def seconds(*args: object, repeats: int = 1) -> float:
-    def once() -> float:
-        start = time.perf_counter()
-        subprocess.run([*QA, *map(str, args)], check=True, stdout=subprocess.DEVNULL)
-        return time.perf_counter() - start
-
-    return round(median(once() for _ in range(repeats)), 2)
 
 
 def fit(run: Path, *options: object) -> dict[str, object]:

@@ -1,9 +1,10 @@
-"""The configs that come with the package, found by name."""
+"""What comes with the package: a trained reader, and configs that are found by name."""
 
 from collections.abc import Sequence
 from pathlib import Path
 
 _PACKAGE = Path(__file__).parent
+DEFAULT_READER = _PACKAGE / "default_reader"
 # A wheel has them inside the package, and a clone beside it.
 CONFIGS = _PACKAGE / "configs" if (_PACKAGE / "configs").is_dir() else _PACKAGE.parent / "configs"
 

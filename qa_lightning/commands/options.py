@@ -40,8 +40,9 @@ def columns_from(args: argparse.Namespace) -> Columns:
 def add_model_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--model",
-        required=True,
-        help="a run, model or exported folder, a checkpoint, or a Hugging Face model",
+        default="default",
+        help="a run, model or exported folder, a checkpoint, or a Hugging Face model; without it, the reader "
+        "that ships in the package",
     )
     parser.add_argument(
         "--trust", action="append", default=[], metavar="CLASS", help="allow a class from another package"

@@ -22,6 +22,7 @@ _MAX_ALPHABET = 2000
 _RANDOM_VECTORS = 4096
 _WIDTH_WITHOUT_VECTORS = 100
 _UNKNOWN_CHARACTER = 1
+_MIDDLE_LEVEL = np.float32(7.5)
 
 
 class WordTable(Vocabulary):
@@ -29,6 +30,7 @@ class WordTable(Vocabulary):
 
     words               the words that have a vector, as packed JSON
     vectors             (words + random rows, width), float16 of unit variance
+    scales              if quantised, each row's step; `vectors` then holds two 4-bit levels in a byte
     alphabet            sorted code points; character ids count from 2, after padding and unknown
     ascii               whether words are transliterated before they are spelled
     character_vectors   (alphabet + 2, width), if pretrained ones were asked for
@@ -41,14 +43,14 @@ class WordTable(Vocabulary):
 
     def batcher(self, tokens: Arrays, featurizer: Featurizer) -> Batcher:
         words = unpack(tokens["words"])
-        rows, vectors = self.rows(words), self.arrays["vectors"]
+        rows = self.rows(words)
         return WordBatcher(
-            tokens, featurizer.tags, words, self.spell(words), lambda some: vectors[rows[some]]
+            tokens, featurizer.tags, words, self.spell(words), lambda some: self.vectors(rows[some])
         )
 
     def inputs(self, featurizer: Featurizer) -> Inputs:
         return Inputs(
-            self.arrays["vectors"].shape[1],
+            self.vectors(np.array([0])).shape[1],
             len(self.arrays["alphabet"]) + 2,
             self.arrays.get("character_vectors"),
             tuple(featurizer.tags),
@@ -72,6 +74,21 @@ class WordTable(Vocabulary):
             return len(known) + zlib.crc32(word.lower().encode()) % random_rows if found is None else found
 
         return np.array([row(word) for word in words])
+
+    def vectors(self, rows: Array) -> Array:
+        stored = self.arrays["vectors"][rows]
+        if "scales" not in self.arrays:
+            return stored
+        return (np.hstack([stored >> 4, stored & 15]) - _MIDDLE_LEVEL) * self.arrays["scales"][rows]
+
+    def quantized(self) -> "WordTable":
+        """The table at a quarter of the size. Its width must be even."""
+        table = self.vectors(np.arange(len(self.arrays["vectors"]))).astype(np.float32)
+        # For normal values, 16 levels err least when they are this share of a standard deviation apart.
+        scales = (0.335 * np.sqrt(np.square(table).mean(1, keepdims=True))).astype(np.float16)
+        levels = (table / scales.clip(min=1e-4) + _MIDDLE_LEVEL).round().clip(0, 15).astype(np.uint8)
+        high, low = np.hsplit(levels, 2)
+        return WordTable(self.arrays | {"vectors": high << 4 | low, "scales": scales})
 
     def spell(self, words: Sequence[str]) -> Array:
         """(words, MAX_LETTERS) character ids. Longer words lose their ends."""
@@ -120,7 +137,7 @@ def build_word_table(
         vocabulary = WordTable(arrays)
         contains = np.zeros((len(alphabet) + 2, len(words)), np.float32)
         contains[vocabulary.spell(words), np.arange(len(words))[:, None]] = 1
-        sums = contains @ arrays["vectors"][vocabulary.rows(words)].astype(np.float32)
+        sums = contains @ vocabulary.vectors(vocabulary.rows(words)).astype(np.float32)
         arrays["character_vectors"] = _standardize(sums / contains.sum(1, keepdims=True).clip(min=1))
     elif character_vectors:
         found = read_vectors(character_vectors, set(alphabet), 0)

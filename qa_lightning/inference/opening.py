@@ -4,14 +4,15 @@ import re
 from collections.abc import Collection
 from pathlib import Path
 
+from qa_lightning.bundled import DEFAULT_READER
 from qa_lightning.inference.model import MANIFEST, Model, load_model
 from qa_lightning.inference.pretrained import load_pretrained
 from qa_lightning.records import UserError
 
 
 def open_model(name: str | Path, trust: Collection[str] = ()) -> Model:
-    """A run folder, a model folder, an exported folder, a checkpoint, or a Hugging Face name or folder."""
-    path = Path(name).expanduser()
+    """`default`, a run, model or exported folder, a checkpoint, or a Hugging Face name or folder."""
+    path = DEFAULT_READER if name == "default" else Path(name).expanduser()
     for folder in (path, path / "model"):
         if (folder / MANIFEST).exists():
             return load_model(folder, trust)

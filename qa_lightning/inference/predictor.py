@@ -29,9 +29,14 @@ class Predictor:
 
     @classmethod
     def load(
-        cls, model: str | Path, *, device: str | None = None, trust: Collection[str] = (), **settings: Any
+        cls,
+        model: str | Path = "default",
+        *,
+        device: str | None = None,
+        trust: Collection[str] = (),
+        **settings: Any,
     ) -> "Predictor":
-        """Open a run, model or exported folder, a checkpoint, or a Hugging Face model by name or folder.
+        """Open the shipped reader, a run, model or exported folder, a checkpoint, or a Hugging Face model.
 
         `trust` allows classes from other packages. `settings` replace the model's own `max_answer_tokens`,
         `no_answer_margin`, `window` or `overlap`.

@@ -84,6 +84,13 @@ def test_the_table_holds_training_words_and_frequent_ones(file):
     assert table.arrays["vectors"][:3].std() == pytest.approx(1, abs=0.01)
 
 
+def test_a_quantised_table_is_a_quarter_of_the_size_and_gives_nearly_the_same_vectors():
+    table, rows = vocabulary(["a"]), np.arange(500)
+    small = table.quantized()
+    assert small.arrays["vectors"].nbytes * 4 == table.arrays["vectors"].nbytes
+    assert (small.vectors(rows) - table.vectors(rows)).std() < 0.11
+
+
 def test_spacy_vectors_keep_their_neighbours():
     table = vocabulary(["honeybee"], "en_core_web_lg", frequent_words=30_000)
     honeybee, wasp, piano = table.arrays["vectors"][table.rows(["honeybee", "wasp", "piano"])].astype(float)
