@@ -14,15 +14,13 @@ from qa_lightning.analysis.runs import load_test
 from qa_lightning.corpus import dump_squad, fetch, read_dataset
 
 READER = "model.reader.init_args"
-# A fifth of the questions needs smaller batches, and fewer epochs need less noise.
+# A fifth of the questions needs smaller batches for as many steps.
 SHORT_RUN = {
     "data.batch_size": 64,
     "data.excerpt_share": 0.8,
     "trainer.max_epochs": 10,
     "trainer.limit_val_batches": 0,
     "model.optimizer.init_args": {"lr": 0.005, "decay": 0.2},
-    f"{READER}.dropout": 0.2,
-    f"{READER}.embeddings.0.init_args": {"hide_words": 0.2, "hide_values": 0.15},
 }
 CHANGES = {
     "none": {},

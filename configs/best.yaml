@@ -1,8 +1,10 @@
 # The most accurate reader without a pretrained encoder. It needs no tagger, and learns to search long documents.
 trainer:
-  max_epochs: 10
+  max_epochs: 21
+  check_val_every_n_epoch: 7
 data:
-  excerpt_share: 0.8
+  batch_size: 256
+  excerpt_share: 0.86
   other_passages: 0.15
 model:
   reader:
@@ -27,5 +29,5 @@ model:
       dropout: 0.2
   optimizer:
     class_path: qa_lightning.training.optimizers.MuonAdamW
-    init_args: {lr: 0.005, decay: 0.2}
+    init_args: {lr: 0.006, decay: 0.15}
   overlap_reward: 4
