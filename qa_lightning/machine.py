@@ -9,10 +9,12 @@ from contextlib import AbstractContextManager, nullcontext
 from typing import Literal, TypeVar
 
 import torch
+from torch import nn
 
 T = TypeVar("T")
 R = TypeVar("R")
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
+_HALF_TYPES = {"16-mixed": torch.float16, "bf16-mixed": torch.bfloat16}
 
 
 def default_precision(device_type: str) -> Literal["16-mixed", "bf16-mixed", "32-true"]:
@@ -23,8 +25,15 @@ def default_precision(device_type: str) -> Literal["16-mixed", "bf16-mixed", "32
 
 def autocast(device_type: str) -> AbstractContextManager[object]:
     """The default precision, for use outside Lightning."""
-    dtype = {"16-mixed": torch.float16, "bf16-mixed": torch.bfloat16}.get(default_precision(device_type))
+    dtype = _HALF_TYPES.get(default_precision(device_type))
     return torch.autocast(device_type, dtype) if dtype else nullcontext()
+
+
+def cast_ahead(module: nn.Module, device_type: str) -> None:
+    """Convert once the weights that `autocast` would convert on every call. The results stay the same."""
+    for layer in module.modules():
+        if isinstance(layer, nn.Linear | nn.LSTM):
+            layer.to(_HALF_TYPES.get(default_precision(device_type)))
 
 
 def has_bf16(device_type: str) -> bool:

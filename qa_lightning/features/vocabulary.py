@@ -39,7 +39,8 @@ class Vocabulary(ABC):
 def padded(values: Array, ranges: Array) -> Array:
     """The values in each range as a row, with zeros after them."""
     first, stop = ranges[:, :1], ranges[:, 1:]
-    positions = first + np.arange(round_up((stop - first).max(), 4))
+    multiple = 4 if len(ranges) > 1 else 16  # For one row, a new kernel costs more than the padding.
+    positions = first + np.arange(round_up((stop - first).max(), multiple))
     return values[np.minimum(positions, stop - 1)] * (positions < stop)
 
 

@@ -15,7 +15,7 @@ from qa_lightning.features.batches import Features
 from qa_lightning.features.cache import Array
 from qa_lightning.inference.model import Model
 from qa_lightning.inference.opening import open_model
-from qa_lightning.machine import autocast, map_on_cores
+from qa_lightning.machine import autocast, cast_ahead, map_on_cores
 from qa_lightning.records import Answer, Example, UserError
 
 
@@ -41,7 +41,9 @@ class Predictor:
         `trust` allows classes from other packages. `settings` replace the model's own `max_answer_tokens`,
         `no_answer_margin`, `window` or `overlap`.
         """
-        return cls(open_model(model, trust).with_settings(**settings), device)
+        predictor = cls(open_model(model, trust).with_settings(**settings), device)
+        cast_ahead(predictor.model.reader, predictor.device.type)  # Nobody else holds this reader.
+        return predictor
 
     def __call__(self, question: str | Sequence[str], context: str | Sequence[str], *, top_k: int = 1) -> Any:
         """`{"answer", "score", "start", "end"}` for two strings, and a list of these if either is a list.

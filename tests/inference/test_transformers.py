@@ -18,6 +18,7 @@ from tokenizers import models, pre_tokenizers, processors, trainers
 from qa_lightning import Predictor
 from qa_lightning.corpus import read_dataset
 from qa_lightning.decoding import merge_windows
+from qa_lightning.inference.opening import open_model
 from qa_lightning.nn import BoundaryScores
 from qa_lightning.records import UserError
 from tests.support import SAMPLE, example, qa, read_json, refusal
@@ -91,7 +92,7 @@ def bert(workdir):
 def test_scores_are_those_of_the_library_on_its_own_encoding(folder, predictor):
     pairs = [example("Bo sails on Fridays."), example("Mira keeps twelve hives of bees.", "How many hives?")]
     batch = predictor.model.featurize(pairs).batch(np.arange(2))
-    ours = predictor.model.reader(batch)
+    ours = open_model(folder).reader(batch)
     tokenizer = transformers.AutoTokenizer.from_pretrained(folder)
     model = transformers.AutoModelForQuestionAnswering.from_pretrained(folder)
     for row, pair in enumerate(pairs):

@@ -13,7 +13,7 @@ from qa_lightning.decoding import Decoder, merge_windows
 from qa_lightning.features.featurizer import Featurizer
 from qa_lightning.inference.blueprint import build_reader
 from qa_lightning.inference.model import Model, load_model
-from qa_lightning.machine import default_precision
+from qa_lightning.machine import autocast, cast_ahead, default_precision
 from qa_lightning.records import Inputs, UserError
 from qa_lightning.training.optimizers import MuonAdamW
 from tests.support import CONFIGS, ROWS, example, featurize
@@ -90,6 +90,17 @@ def test_scores_do_not_depend_on_the_rest_of_the_batch(model, prepared):
         alone = model.reader(prepared[0].batch(np.array([window]))).band(3)[0]
         assert_close(together[1 + window, : len(alone)], alone, atol=1e-5, rtol=1e-5)
         assert together[1 + window, len(alone) :].isneginf().all()
+
+
+@torch.inference_mode()
+def test_casting_the_weights_ahead_changes_no_score(model, prepared):
+    def scores():
+        with autocast("cpu"):
+            return model.reader(prepared[0].batch(SHORT))
+
+    before = scores()
+    cast_ahead(model.reader, "cpu")
+    assert_close(scores(), before, atol=0, rtol=0)
 
 
 @pytest.mark.parametrize("bf16", [False, True])
