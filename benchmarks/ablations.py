@@ -9,9 +9,8 @@ from pathlib import Path
 
 import yaml
 
-from benchmarks.measuring import QA, commit, hardware
+from benchmarks.measuring import QA, commit, hardware, write_articles
 from qa_lightning.analysis.runs import load_test
-from qa_lightning.corpus import dump_squad, fetch, read_dataset
 
 READER = "model.reader.init_args"
 # A fifth of the questions needs smaller batches for as many steps.
@@ -44,11 +43,8 @@ def changed_config(changes: dict[str, object]) -> dict:
 
 
 def ablate(name: str, scratch: Path) -> dict[str, object]:
-    code, train, config, run = commit(), scratch / "train.json", scratch / "config.yaml", scratch / name
-    examples = read_dataset(fetch("train-v1.1.json")).examples
-    articles = list(dict.fromkeys(each.title for each in examples))[::5]
-    train.write_text(dump_squad([each for each in examples if each.title in articles]), encoding="utf-8")
-    files = {"data.train": str(train), "data.dev": "dev-v1.1.json"}
+    code, config, run = commit(), scratch / "config.yaml", scratch / name
+    files = {"data.train": str(write_articles(scratch / "train.json", every=5)), "data.dev": "dev-v1.1.json"}
     config.write_text(yaml.safe_dump(changed_config(SHORT_RUN | files | CHANGES[name])), encoding="utf-8")
     subprocess.run([*QA, "prepare", "--config", config], check=True)
     start = time.perf_counter()

@@ -41,14 +41,18 @@ def answered(predictor: Predictor, examples: list[Example]) -> np.ndarray:
     return np.array([[100 * answer.score, result.exact_match, result.f1] for answer, result in pairs]).T
 
 
-def calibration(score: np.ndarray, exact: np.ndarray, f1: np.ndarray) -> dict[str, object]:
+def means(answers: np.ndarray) -> dict[str, float]:
+    return {"exact_match": answers[1].mean(), "f1": answers[2].mean()}
+
+
+def calibration(answers: np.ndarray) -> dict[str, object]:
+    score, exact, _ = answers
     gaps = np.bincount(np.minimum(score * BINS // 100, BINS - 1).astype(int), score - exact)
+    above = {least: score > 100 * least for least in (0.5, 0.9)}
     return {
         "error": np.abs(gaps).sum() / len(score),
         "above": {
-            least: {"share": 100 * kept.mean(), "exact_match": exact[kept].mean(), "f1": f1[kept].mean()}
-            for least in (0, 0.5, 0.9)
-            for kept in [score > 100 * least]
+            least: {"share": 100 * kept.mean()} | means(answers[:, kept]) for least, kept in above.items()
         },
     }
 
@@ -68,11 +72,11 @@ def measure() -> None:
     by_article = answered(predictor, on_articles(dev)[::ARTICLE_STEP])
     figures = {
         "dev": predicted("default", fetch("dev-v1.1.json")),
-        "calibration": calibration(*by_passage),
+        "calibration": calibration(by_passage),
         "articles": {
-            "questions": by_article.shape[1],
-            "f1": by_article[2].mean(),
-            "passage_f1": by_passage[2, ::ARTICLE_STEP].mean(),
+            "total": by_article.shape[1],
+            "passage": means(by_passage[:, ::ARTICLE_STEP]),
+            "article": means(by_article),
         },
         "hardware": hardware(),
         "commit": code,

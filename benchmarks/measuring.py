@@ -8,12 +8,14 @@ import tempfile
 import time
 from pathlib import Path
 from statistics import median
+from timeit import repeat
 
 import numpy as np
 import psutil
 import torch
 
-from qa_lightning.machine import default_precision
+from qa_lightning.corpus import dump_squad, fetch, read_dataset
+from qa_lightning.machine import autocast, default_precision
 
 QA = [sys.executable, "-m", "qa_lightning"]
 
@@ -47,6 +49,22 @@ def predicted(model: object, file: Path) -> dict[str, float]:
         seconds("predict", file, "--model", model, "--output", answers := Path(folder, "answers.json"))
         scores = json.loads(subprocess.check_output([*QA, "score", file, answers, "--json"]))
     return {key: scores[key] for key in ("exact_match", "f1", "total")}
+
+
+def write_articles(file: Path, *, every: int) -> Path:
+    """Some of the articles of SQuAD's training set, as a file of their own."""
+    examples = read_dataset(fetch("train-v1.1.json")).examples
+    articles = list(dict.fromkeys(each.title for each in examples))[::every]
+    file.write_text(dump_squad([each for each in examples if each.title in articles]), encoding="utf-8")
+    return file
+
+
+def matrix_rate(size: int = 4096) -> int:
+    """GFLOP/s of a large matrix product on all cores, at the default precision."""
+    matrix = torch.randn(size, size)
+    with autocast("cpu"):
+        took = median(repeat(lambda: matrix @ matrix, number=1, repeat=9))
+    return round(2 * size**3 / took / 1e9)
 
 
 def hardware() -> str:

@@ -1,6 +1,6 @@
 """The tables of docs/results.md."""
 
-from benchmarks.figures import UNMEASURED, load, table
+from benchmarks.figures import UNMEASURED, from_result, load, pair, table
 from qa_lightning.analysis.intervals import difference_interval
 
 PUBLISHED = {
@@ -38,19 +38,22 @@ COMPARISONS = [
     ("The deeper encoder alone", "bidaf-deep_encoder", "bidaf"),
     ("Self-attention alone", "bidaf_self_attention", "bidaf-deep_encoder"),
 ]
-
-
-def pair(exact_match: float, f1: float) -> str:
-    return f"{exact_match:.1f} / {f1:.1f}"
+ABLATIONS = {
+    "none": "`best` as it is",
+    "no_excerpts": "Five epochs on whole passages, without excerpts",
+    "narrow": "Width 128, not 192",
+    "no_joint_attention": "One more LSTM layer in `Fusion`, in place of `JointAttention`",
+    "no_hiding": "No word vectors hidden",
+    "no_overlap_reward": "No reward for overlap",
+}
 
 
 def rows() -> str:
     def cells(name: str) -> list[object]:
         if not (result := load(name)):
             return [UNMEASURED, "", "", "", ""]
-        scores = pair(result["exact_match"], result["f1"])
         return [
-            scores,
+            pair(result),
             result["epochs"],
             round(result["minutes"]),
             f"{result['parameters'] / 1e6:.2f}M",
@@ -62,8 +65,8 @@ def rows() -> str:
         ["Config", "Published EM / F1", "Our EM / F1", "Epochs", "Minutes", "Parameters", "Hardware"],
         *([f"`{name}`", published, *cells(name)] for name, published in PUBLISHED.items()),
     ) + (
-        f"\n\nHuman agreement on the dev file is {pair(*baseline['human_agreement'])}. With start and end "
-        f"chosen separately, as in its report, `baseline` scores {pair(*baseline['separate_argmax'])}."
+        f"\n\nHuman agreement on the dev file is {pair(baseline['human_agreement'])}. With start and end "
+        f"chosen separately, as in its report, `baseline` scores {pair(baseline['separate_argmax'])}."
     )
 
 
@@ -98,6 +101,24 @@ def first_words() -> str:
         ["Report", *FIRST_WORD_PUBLISHED.values()],
         [
             "Ours",
-            *(pair(*result["first_word"][word]) if result else UNMEASURED for word in FIRST_WORD_PUBLISHED),
+            *(pair(result["first_word"][word]) if result else UNMEASURED for word in FIRST_WORD_PUBLISHED),
         ],
     )
+
+
+def ablations() -> str:
+    runs = {title: load(f"ablations/{name}") for name, title in ABLATIONS.items()}
+    whole = load("ablations/none")
+    changes = table(
+        ["Run", "EM / F1", "F1 difference", "Minutes"],
+        *(
+            [title, pair(run), "" if run == whole else f"{run['f1'] - whole['f1']:+.1f}", run["minutes"]]
+            for title, run in runs.items()
+        ),
+    )
+    return f"{changes}\n\n`python -m benchmarks.ablations` on {whole['hardware']}, at {whole['commit']}."
+
+
+@from_result("amazon", "python -m benchmarks.other_domain FILE")
+def other_domain(figures: dict) -> str:
+    return table(["Config", "EM / F1"], *([f"`{row}`", pair(figures[row])] for row in ("fast", "best")))

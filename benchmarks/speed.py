@@ -12,10 +12,14 @@ from pathlib import Path
 from statistics import harmonic_mean, median
 from unittest.mock import patch
 
+import numpy as np
+
 from benchmarks import answering as answers
-from benchmarks.measuring import QA, commit, hardware, run_measured, seconds
+from benchmarks.measuring import QA, commit, hardware, matrix_rate, run_measured, seconds, write_articles
 from benchmarks.score_tables import PUBLISHED
 from qa_lightning.corpus import dump_squad, fetch, read_dataset
+from qa_lightning.features.preparation import Preparation
+from qa_lightning.features.settings import DataSettings
 
 PEERS = Path("benchmarks/.peers")
 DISTILBERT = "distilbert/distilbert-base-cased-distilled-squad"
@@ -25,7 +29,7 @@ BIDAF = ["--config", "bidaf_cnn"]
 def fit(run: Path, *options: object) -> dict[str, object]:
     """A `qa fit` process with a warm cache. The rate covers all its training steps."""
     options = [str(option) for option in options]
-    seconds("prepare", *options[:2])
+    seconds("prepare", *options)
     start = time.perf_counter()
     memory = run_measured([*QA, "fit", *options, "--run_dir", str(run)])
     whole = time.perf_counter() - start
@@ -67,11 +71,18 @@ def commands(scratch: Path) -> dict[str, object]:
     return {"seconds": times, "report_megabytes": round((scratch / "report.html").stat().st_size / 1e6, 1)}
 
 
+def mean_passage_tokens() -> float:
+    return round(float(np.diff(Preparation(DataSettings()).tokens("train")["passage"]).mean()), 1)
+
+
 def training(scratch: Path) -> dict[str, object]:
     peer = [PEERS / "allennlp/bin/python", "benchmarks/allennlp_bidaf.py", fetch("train-v1.1.json")]
+    short_epochs = ["--trainer.limit_train_batches", 50, "--trainer.limit_val_batches", 0]
     return {
         "AllenNLP": {"questions_per_second": round(float(subprocess.check_output(peer).split()[-2]), 1)},
         "bidaf_cnn": fit(scratch / "processes", *BIDAF, *steps(300)),
+        "matrix": {"gflops": matrix_rate(), "passage_tokens": mean_passage_tokens()},
+        "bidaf_cnn, excerpts": fit(scratch / "excerpts", *BIDAF, *short_epochs),
         "bidaf_cnn, one process": fit(scratch / "threads", *BIDAF, *steps(200), "--trainer.devices", 1),
         "fast": [
             fit(scratch / f"fast-{seed}", "--config", "fast", "--seed_everything", seed) for seed in range(3)
@@ -88,7 +99,7 @@ def answering(scratch: Path) -> dict[str, object]:
     request = json.dumps([DISTILBERT, [[each.question, each.context] for each in examples]])
     peer = [PEERS / "pipeline/bin/python", "benchmarks/old_pipeline.py"]
     texts, times = json.loads(subprocess.check_output(peer, input=request, text=True))
-    models = {"DistilBERT": DISTILBERT, "fast": fast, "fast, exported": exported}
+    models = {"DistilBERT": DISTILBERT, "default": "default", "fast": fast, "fast, exported": exported}
     return {
         "pipeline": {
             "questions_per_second": round(len(times) / sum(times), 1),
@@ -98,14 +109,20 @@ def answering(scratch: Path) -> dict[str, object]:
         "readers": {
             name: measured("throughput", path) | measured("latency", path) for name, path in models.items()
         },
-        "documents": {words: measured("document", fast, words) for words in (10_000, 100_000, 1_000_000)},
+        "documents": {
+            words: measured("document", "default", words) for words in (10_000, 100_000, 1_000_000)
+        },
     }
 
 
 def rows(scratch: Path) -> dict[str, object]:
+    """One epoch on every 25th article, which is too short a run for excerpts or several processes."""
+    train = write_articles(scratch / "articles.json", every=25)
+    data = ["--data.train", train, "--trainer.max_epochs", 1, "--trainer.limit_val_batches", 0]
+
     def row(name: str) -> dict[str, object]:
-        trained = fit(scratch / name, "--config", name, *steps(200))
-        return trained | {"answering": measured("throughput", scratch / name, 2000)["questions_per_second"]}
+        trained = fit(scratch / name, "--config", name, *data)
+        return trained | {"answering": measured("throughput", scratch / name, 1000)["questions_per_second"]}
 
     return {"rows": {name: row(name) for name in PUBLISHED}}
 

@@ -2,25 +2,14 @@
 
 from collections.abc import Callable
 
-from benchmarks.figures import UNMEASURED, load, table
+from benchmarks.figures import from_result, load, table
 
 SQUAD_QUESTIONS = 87_599
 RATE = "questions_per_second"
 
 
 def _from_part(name: str) -> Callable:
-    """A table of one part's figures, with the machine and the commit that gave them."""
-
-    def wrap(make: Callable[[dict], str]) -> Callable[[], str]:
-        def text() -> str:
-            if not (figures := load(f"speed/{name}")):
-                return f"{UNMEASURED.capitalize()}."
-            source = f"`make bench PARTS={name}` on {figures['hardware']}, at {figures['commit']}."
-            return f"{make(figures)}\n\n{source}"
-
-        return text
-
-    return wrap
+    return from_result(f"speed/{name}", f"make bench PARTS={name}")
 
 
 @_from_part("training")
@@ -30,6 +19,7 @@ def training(figures: dict) -> str:
     runs = {
         "`bidaf_cnn`": figures["bidaf_cnn"],
         "`bidaf_cnn --trainer.devices 1`": figures["bidaf_cnn, one process"],
+        "`bidaf_cnn`, five epochs in six on excerpts, as in a full run": figures["bidaf_cnn, excerpts"],
         "`fast`": figures["fast"][0],
     }
     rates = table(
@@ -52,7 +42,14 @@ def training(figures: dict) -> str:
             for seed, run in enumerate(figures["fast"])
         ),
     )
-    return f"{rates}\n\n{seeds}"
+    limit = figures["matrix"]["gflops"]
+    work = 6 * load("bidaf_cnn")["parameters"] * figures["matrix"]["passage_tokens"] / 1e9
+    distance = (
+        f"A large matrix product runs at {limit} GFLOP/s here. At six operations for each weight and "
+        f"passage token, `bidaf_cnn` needs about {work:.1f} GFLOP a question, so it reaches about "
+        f"{work * figures['bidaf_cnn'][RATE] / limit:.0%} of that rate."
+    )
+    return f"{rates}\n\n{seeds}\n\n{distance}"
 
 
 @_from_part("answering")
@@ -73,7 +70,7 @@ def answering(figures: dict) -> str:
         *([f"`Predictor`, {name}", *cells(ours)] for name, ours in figures["readers"].items()),
     )
     documents = table(
-        ["Words in one document, `fast`", "Seconds", "Peak GB"],
+        ["Words in one document, `default`", "Seconds", "Peak GB"],
         *(
             [f"{int(words):,}", each["seconds"], each["gigabytes"]]
             for words, each in figures["documents"].items()

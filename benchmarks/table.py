@@ -3,10 +3,15 @@
 import re
 from pathlib import Path
 
-from benchmarks import score_tables, speed_tables
+from benchmarks import reader_tables, score_tables, speed_tables
 from benchmarks.figures import ROOT
 
-PAGES = {ROOT / "docs/results.md": score_tables, ROOT / "docs/performance.md": speed_tables}
+PAGES = {
+    ROOT / "docs/results.md": score_tables,
+    ROOT / "docs/performance.md": speed_tables,
+    ROOT / "docs/answering.md": reader_tables,
+    ROOT / "qa_lightning/default_reader/README.md": reader_tables,
+}
 
 
 def page(path: Path) -> str:
