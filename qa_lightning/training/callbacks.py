@@ -1,5 +1,7 @@
-"""What every training run does on the side: reporting progress and saving checkpoints."""
+"""What every training run does on the side: reporting progress, saving checkpoints, and stopping."""
 
+import signal
+import sys
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -109,6 +111,19 @@ class Checkpoints(Callback):
                 f"The weights are no longer finite at step {trainer.global_step}. Try a lower learning rate."
             )
         checkpoint["qa_lightning"] = self.entry()
+
+
+class ExitOnSigterm(Callback):
+    """Lightning's own handler calls the other processes at whatever moment it runs, which can deadlock."""
+
+    def on_train_start(self, trainer: Trainer, module: LightningModule) -> None:
+        def stop(*_: object) -> None:
+            if trainer.strategy.launcher:
+                trainer.strategy.launcher.kill(signal.SIGTERM)
+            sys.exit(1)
+
+        if trainer.world_size > 1:
+            signal.signal(signal.SIGTERM, stop)
 
 
 class WholeCheckpointIO(TorchCheckpointIO):

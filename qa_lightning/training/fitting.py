@@ -14,7 +14,7 @@ from qa_lightning.corpus import dump_squad
 from qa_lightning.inference.model import Model, checkpoint_vocabulary, load_checkpoint
 from qa_lightning.records import UserError
 from qa_lightning.storage import write_text
-from qa_lightning.training.callbacks import Checkpoints, Monitor, WholeCheckpointIO
+from qa_lightning.training.callbacks import Checkpoints, ExitOnSigterm, Monitor, WholeCheckpointIO
 from qa_lightning.training.cli import FitCLI
 from qa_lightning.training.csv_log import CSVLog
 from qa_lightning.training.fine_tuning import fine_tuning_args, open_trainable, start_from
@@ -151,6 +151,7 @@ def _train(cli: FitCLI, run: Run, loggers: list[WandbLogger], *, resume: bool) -
     ]
     settings["callbacks"] += [
         Monitor(),
+        ExitOnSigterm(),
         Checkpoints(run.checkpoint, cli.config.checkpoint_seconds, entry),
     ]
     settings["plugins"] = [WholeCheckpointIO(), *as_list(settings["plugins"])]

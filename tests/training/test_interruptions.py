@@ -1,7 +1,9 @@
 """Runs that are killed, run out of disk, or are spread over several processes."""
 
+import os
 import resource
 import shutil
+import signal
 import subprocess
 import time
 from pathlib import Path
@@ -9,7 +11,7 @@ from pathlib import Path
 import pytest
 from lightning import Callback
 
-from tests.support import CONFIGS, QA, SAMPLE, fit_args, qa, read_json, refusal, rows_of, words
+from tests.support import CONFIGS, QA, ROOT, SAMPLE, fit_args, qa, read_json, refusal, rows_of, words
 
 pytestmark = pytest.mark.usefixtures("workdir")
 
@@ -102,3 +104,18 @@ def test_two_processes_train_and_score_each_question_once(workdir):
     subprocess.run(words(*QA, "test", "--data.dev", "three.csv", *processes), check=True, timeout=200)
     metrics = read_json(run / "test/three/metrics.json")
     assert (metrics["total"], metrics["exact_match"]) == (3, pytest.approx(100 / 3))
+
+
+class Terminate(Callback):
+    def on_train_batch_start(self, trainer, *args):
+        if trainer.is_global_zero and trainer.global_step == 2:
+            signal.raise_signal(signal.SIGTERM)
+
+
+def test_sigterm_within_a_step_stops_two_processes():
+    processes = ["--trainer.accelerator", "cpu", "--trainer.devices", 2]
+    args = fit_args("baseline", *processes, "--trainer.callbacks+", f"{__name__}.Terminate")
+    environment = os.environ | {"PYTHONPATH": str(ROOT)}
+    ended = subprocess.run(words(*QA, *args), env=environment, capture_output=True, text=True, timeout=200)
+    assert ended.returncode == 1
+    assert "Go on with: qa fit --resume" in ended.stderr
