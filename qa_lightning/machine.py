@@ -5,7 +5,7 @@ import os
 import platform
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from typing import Literal, TypeVar
 
 import torch
@@ -14,6 +14,8 @@ from torch import nn
 T = TypeVar("T")
 R = TypeVar("R")
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
+# Up to this many bytes of weights, each operation on one window is over before a second thread has woken.
+SMALL_READER = 20e6
 _HALF_TYPES = {"16-mixed": torch.float16, "bf16-mixed": torch.bfloat16}
 
 
@@ -48,17 +50,25 @@ def has_bf16(device_type: str) -> bool:
     )
 
 
+@contextmanager
+def one_thread() -> Iterator[None]:
+    """The count is restored afterwards, or it would hold for all later threads."""
+    threads = torch.get_num_threads()
+    torch.set_num_threads(1)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(threads)
+
+
 def map_on_cores(work: Callable[[T], R], items: Sequence[T], device_type: str) -> Iterator[R]:
     """On a CPU, each core takes whole items: it is idle less than when the cores share each operation."""
     cores = torch.get_num_threads()
     if device_type != "cpu" or cores == 1 or len(items) < 2 * cores:
         yield from map(work, items)
         return
-    try:
-        with ThreadPoolExecutor(cores, initializer=torch.set_num_threads, initargs=(1,)) as pool:
-            yield from pool.map(work, items)
-    finally:
-        torch.set_num_threads(cores)  # The workers' setting would hold for all later threads.
+    with one_thread(), ThreadPoolExecutor(cores, initializer=torch.set_num_threads, initargs=(1,)) as pool:
+        yield from pool.map(work, items)
 
 
 def tune_process() -> None:

@@ -3,10 +3,9 @@
 import torch
 
 from qa_lightning.extras import import_extra
+from qa_lightning.machine import SMALL_READER
 from qa_lightning.nn import BoundaryScores, Scores, SpanScores
 from qa_lightning.readers import Batch, Reader
-
-_SMALL_GRAPH = 20e6  # Up to this many bytes, each operation is over before a second thread has woken.
 
 
 class OnnxReader(Reader):
@@ -17,7 +16,7 @@ class OnnxReader(Reader):
         self.graph = graph
         runtime = import_extra("onnxruntime", "onnx")
         options = runtime.SessionOptions()
-        options.intra_op_num_threads = torch.get_num_threads() if len(graph) > _SMALL_GRAPH else 1
+        options.intra_op_num_threads = torch.get_num_threads() if len(graph) > SMALL_READER else 1
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")  # Batches run side by side.
         options.log_severity_level = 4  # Errors are raised as well.
         try:

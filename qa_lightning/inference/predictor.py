@@ -1,6 +1,7 @@
 """A trained reader at work on one's own text, through the features and decoder that validation uses."""
 
 from collections.abc import Collection, Sequence
+from contextlib import nullcontext
 from dataclasses import replace
 from itertools import takewhile
 from pathlib import Path
@@ -15,7 +16,7 @@ from qa_lightning.features.batches import Features
 from qa_lightning.features.cache import Array
 from qa_lightning.inference.model import Model
 from qa_lightning.inference.opening import open_model
-from qa_lightning.machine import autocast, cast_ahead, map_on_cores
+from qa_lightning.machine import SMALL_READER, autocast, cast_ahead, map_on_cores, one_thread
 from qa_lightning.records import Answer, Example, UserError
 
 
@@ -26,6 +27,7 @@ class Predictor:
         self.model = model
         self.device = torch.device(device or ("cuda" if torch.cuda.is_available() else "cpu"))
         model.reader.to(self.device).eval()
+        self._small = sum(weight.nbytes for weight in model.reader.parameters()) <= SMALL_READER
 
     @classmethod
     def load(
@@ -97,5 +99,6 @@ class Predictor:
             return dict(zip(windows.tolist(), self.model.decoder.candidates(scores, top_k), strict=True))
 
         batches = features.reading_batches()
-        parts = track(map_on_cores(read, batches, self.device.type), "Reading", len(batches))
-        return features, {window: found for part in parts for window, found in part.items()}
+        with one_thread() if self._small and len(features.windows.example) == 1 else nullcontext():
+            parts = track(map_on_cores(read, batches, self.device.type), "Reading", len(batches))
+            return features, {window: found for part in parts for window, found in part.items()}

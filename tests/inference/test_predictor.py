@@ -165,6 +165,7 @@ def test_several_cores_give_the_answers_of_one_and_leave_the_thread_count_alone(
         for count in (1, 2):
             torch.set_num_threads(count)
             results.append([(each["start"], each["end"]) for each in predictor("Who keeps bees?", contexts)])
+            assert predictor("Who keeps bees?", contexts[0])["start"] == results[-1][0][0]
             with ThreadPoolExecutor() as later:
                 assert later.submit(torch.get_num_threads).result() == torch.get_num_threads() == count
     finally:
