@@ -7,6 +7,7 @@ import time
 from collections import defaultdict
 from pathlib import Path
 
+import torch
 import yaml
 
 from benchmarks.measuring import QA, commit, hardware, run_measured
@@ -15,7 +16,7 @@ from qa_lightning.analysis.runs import load_test
 from qa_lightning.inference.model import load_model
 from qa_lightning.training.runs import Run, new_folder
 
-RESULTS = Path("results")
+RESULTS = Path("results/gpu" if torch.cuda.is_available() else "results")
 
 
 def main(row: str, *overlays: str) -> None:

@@ -23,7 +23,13 @@ from qa_lightning.features.settings import DataSettings
 
 PEERS = Path("benchmarks/.peers")
 DISTILBERT = "distilbert/distilbert-base-cased-distilled-squad"
+RATE = "train/questions_per_second"
 BIDAF = ["--config", "bidaf_cnn"]
+
+
+def logged(run: Path, key: str) -> list[float]:
+    with (run / "metrics.csv").open() as file:
+        return [float(row[key]) for row in csv.DictReader(file) if row.get(key)]
 
 
 def fit(run: Path, *options: object) -> dict[str, object]:
@@ -33,11 +39,7 @@ def fit(run: Path, *options: object) -> dict[str, object]:
     start = time.perf_counter()
     memory = run_measured([*QA, "fit", *options, "--run_dir", str(run)])
     whole = time.perf_counter() - start
-    with (run / "metrics.csv").open() as file:
-        rows = list(csv.DictReader(file))
-    rates, scores = (
-        [float(row[key]) for row in rows if row.get(key)] for key in ("train/questions_per_second", "dev/f1")
-    )
+    rates, scores = logged(run, RATE), logged(run, "dev/f1")
     return {
         "questions_per_second": round(harmonic_mean(rates), 1),
         "seconds": round(whole, 1),
