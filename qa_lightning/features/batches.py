@@ -34,6 +34,7 @@ class Features:
         question = np.diff(self.tokens["question"][windows.example])[:, 0]
         return windows.lengths + self._joins_texts * question
 
-    def reading_batches(self) -> list[Array]:
-        """Every window once. Joined texts share nothing, and run fastest in small batches."""
-        return reading_batches(self.windows, self.lengths(self.windows), 8 if self._joins_texts else 64)
+    def reading_batches(self, device_type: str = "cpu") -> list[Array]:
+        """Every window once. Joined texts share nothing, and on a CPU run fastest in small batches."""
+        size = 8 if self._joins_texts and device_type == "cpu" else 64
+        return reading_batches(self.windows, self.lengths(self.windows), size)

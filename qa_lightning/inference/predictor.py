@@ -98,7 +98,7 @@ class Predictor:
                 scores = self.model.reader(batch)
             return dict(zip(windows.tolist(), self.model.decoder.candidates(scores, top_k), strict=True))
 
-        batches = features.reading_batches()
+        batches = features.reading_batches(self.device.type)
         with one_thread() if self._small and len(features.windows.example) == 1 else nullcontext():
             parts = track(map_on_cores(read, batches, self.device.type), "Reading", len(batches))
             return features, {window: found for part in parts for window, found in part.items()}

@@ -106,7 +106,7 @@ class QADataModule(LightningDataModule):
 
     def _scored(self, split: Split) -> ScoredSplit:
         features = self._features(split)
-        batches = features.reading_batches()
+        batches = features.reading_batches(self.trainer.strategy.root_device.type)
         # The batches are the same for any number of processes. One that would get none repeats the first,
         # which is harmless: results are gathered by window.
         share = batches[self.trainer.global_rank :: self.trainer.world_size] or batches[:1]
