@@ -44,7 +44,9 @@ class FitCLI(LightningCLI):
         parser.add_argument(
             "--resume", nargs="?", metavar="DIR", help="Go on with an interrupted run, the newest by default."
         )
-        parser.add_argument("--init", type=str | None, metavar="MODEL", help="Fine-tune this trained model.")
+        parser.add_argument(
+            "--init", type=str | None, metavar="MODEL", help="Fine-tune this model, such as default."
+        )
         parser.add_argument(
             "--trust",
             action="append",

@@ -12,6 +12,7 @@ from lightning import Trainer
 from lightning.pytorch.cli import LightningArgumentParser
 
 from qa_lightning.analysis import print_scores, save_test
+from qa_lightning.bundled import DEFAULT_READER
 from qa_lightning.console import note
 from qa_lightning.corpus import Columns, dump_squad
 from qa_lightning.inference.opening import open_model
@@ -82,7 +83,7 @@ def _parser() -> LightningArgumentParser:
     )
     which.add_argument("--ckpt_path", metavar="FILE", help="A checkpoint.")
     which.add_argument(
-        "--model", metavar="MODEL", help="A run, model or exported folder, or a Hugging Face model."
+        "--model", metavar="MODEL", help="default, a run, model or exported folder, or a Hugging Face model."
     )
     parser.add_argument(
         "--data.dev", metavar="FILE", help="The labelled file; by default, the run's own dev set."
@@ -108,6 +109,8 @@ def _parser() -> LightningArgumentParser:
 
 def _find_reader(options: Namespace) -> tuple[Path, Run | None]:
     """The model folder or checkpoint to score, and the run that it belongs to."""
+    if options.model == "default":
+        return DEFAULT_READER, None
     if options.ckpt_path:
         path = Path(options.ckpt_path).expanduser()
         run = Run(path.parent / "..") if path.parent.name in ("", "..") else Run(path.parent.parent)
