@@ -98,7 +98,7 @@ class Subwords(Vocabulary):
                 for head, (first, stop) in zip(heads, passages, strict=True)
             ]
             lengths, offset = (np.array([[len(row)] for row in each]) for each in (rows, heads))
-            position = np.arange(min(round_up(lengths.max(), 4), self.arrays["positions"].item()))
+            position = np.arange(min(round_up(int(lengths.max()), 4), self.arrays["positions"].item()))
             mask = position < lengths
             ids = np.full(mask.shape, self.arrays["padding"].item())
             ids[mask] = np.concatenate(rows)

@@ -61,7 +61,7 @@ def _trace(reader: Reader, batch: Batch, outputs: list[str]) -> bytes:
     for name in ("aten::mT", "aten::numpy_T"):
         torch.onnx.register_custom_op_symbolic(name, _swap_last_axes, 1)  # type: ignore[attr-defined]
     # Its warnings foretell faults that the check would find, and on failure it would print the whole graph.
-    with warnings.catch_warnings(action="ignore"), patch.object(torch._C, "_jit_onnx_log"):
+    with warnings.catch_warnings(action="ignore"), patch.object(torch._C, "_jit_set_onnx_log_enabled"):
         torch.onnx.export(
             _Positional(reader, list(batch)).eval(),
             tuple(batch.values()),
