@@ -26,7 +26,9 @@ VERBS = {
 
 def main(args: Sequence[str] | None = None) -> None:
     args = list(sys.argv[1:] if args is None else args)
-    parser = argparse.ArgumentParser(prog="qa", description="Extractive question answering.")
+    parser = argparse.ArgumentParser(
+        "qa", description="Extractive question answering.", suggest_on_error=True
+    )
     parser.add_argument("--version", action="version", version=version("qa_lightning"))
     verbs = parser.add_subparsers(dest="verb", required=True, metavar="VERB")
     for verb, summary in VERBS.items():

@@ -2,11 +2,9 @@
 
 import sys
 from collections.abc import Iterable, Sized
-from typing import TypeVar
 
 from rich.console import Console
 
-T = TypeVar("T")
 _FEW = 10
 
 
@@ -14,7 +12,7 @@ def note(message: str) -> None:
     print(message, file=sys.stderr, flush=True)
 
 
-def track(items: Iterable[T], description: str, total: int | None = None) -> Iterable[T]:
+def track[T](items: Iterable[T], description: str, total: int | None = None) -> Iterable[T]:
     """Iterate behind a progress bar, which shows only in a terminal or notebook, and not for a few items."""
     count = len(items) if isinstance(items, Sized) else total
     if count is not None and count < _FEW:

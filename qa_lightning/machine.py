@@ -6,13 +6,11 @@ import platform
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, contextmanager, nullcontext
-from typing import Literal, TypeVar
+from typing import Literal
 
 import torch
 from torch import nn
 
-T = TypeVar("T")
-R = TypeVar("R")
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
 # Up to this many bytes of weights, each operation on one window is over before a second thread has woken.
 SMALL_READER = 20e6
@@ -61,7 +59,7 @@ def one_thread() -> Iterator[None]:
         torch.set_num_threads(threads)
 
 
-def map_on_cores(work: Callable[[T], R], items: Sequence[T], device_type: str) -> Iterator[R]:
+def map_on_cores[T, R](work: Callable[[T], R], items: Sequence[T], device_type: str) -> Iterator[R]:
     """On a CPU, each core takes whole items: it is idle less than when the cores share each operation."""
     cores = torch.get_num_threads()
     if device_type != "cpu" or cores == 1 or len(items) < 2 * cores:

@@ -60,7 +60,7 @@ class Inputs:
 
     vector_width: int = 0
     alphabet_size: int = 0
-    character_vectors: "NDArray[np.float32] | None" = None
+    character_vectors: NDArray[np.float32] | None = None
     tags: tuple[str, ...] = ()
     encoder: dict[str, Any] | None = None  # With subwords: the transformer's config,
     pretrained: str | None = None  # and where its first weights are.

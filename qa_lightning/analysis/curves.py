@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from statistics import fmean
 
-Point = tuple[float, float]
+type Point = tuple[float, float]
 
 # The first column is drawn solid and the second dashed.
 _CHARTS = {

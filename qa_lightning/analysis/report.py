@@ -71,7 +71,7 @@ def _browser_data(systems: Sequence[System]) -> dict[str, Any]:
                 "passage": passages.setdefault((example.title, example.context), len(passages)),
                 "golds": list(dict.fromkeys(gold.text for gold in example.answers or ())),
                 "spans": gold_spans(example),
-                "answers": list(map(_answer, systems, results)),
+                "answers": list(map(_answer, systems, results, strict=True)),
             }
         )
     return {

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from qa_lightning.corpus.labels import place_answer
 from qa_lightning.records import Example, Gold
 
-Span = tuple[int, int]
+type Span = tuple[int, int]
 
 
 def gold_spans(example: Example) -> list[Span]:

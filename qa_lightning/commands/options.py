@@ -56,7 +56,7 @@ def add_answer_options(parser: argparse.ArgumentParser) -> None:
         group.add_argument(f"--{name}", type=kind, metavar="N", help=summary)
 
 
-def predictor_from(options: argparse.Namespace) -> "Predictor":
+def predictor_from(options: argparse.Namespace) -> Predictor:
     """This imports torch, so call it once the cheaper checks have passed."""
     from qa_lightning.inference.predictor import Predictor
     from qa_lightning.machine import tune_process

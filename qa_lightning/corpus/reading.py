@@ -103,7 +103,7 @@ def _parquet_table(content: bytes) -> Table:
 
     try:
         return table_of_records(ParquetFile(pyarrow.BufferReader(content)).read().to_pylist())
-    except (pyarrow.ArrowException, OSError):
+    except pyarrow.ArrowException, OSError:
         raise UserError("it is cut off or not a Parquet file") from None
 
 
@@ -159,7 +159,7 @@ def _blaming(path: Path) -> Iterator[None]:
         cause = f"it is cut off or not valid JSON: {error}"
     except RecursionError:
         cause = "it is nested too deeply"
-    except (gzip.BadGzipFile, EOFError, zlib.error):
+    except gzip.BadGzipFile, EOFError, zlib.error:
         cause = "it is cut off or not gzipped"
     except OSError as error:
         cause = error.strerror or str(error)

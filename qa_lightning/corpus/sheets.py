@@ -11,7 +11,7 @@ from qa_lightning.corpus.columns import Columns, match_headers
 from qa_lightning.corpus.rows import Table
 from qa_lightning.records import UserError
 
-Row = Sequence[object]
+type Row = Sequence[object]
 HEADER_SEARCH_ROWS = 50
 
 

@@ -16,8 +16,8 @@ from platformdirs import user_cache_path
 
 from qa_lightning.storage import staged
 
-Array = NDArray[Any]
-Arrays = dict[str, Array]
+type Array = NDArray[Any]
+type Arrays = dict[str, Array]
 
 # Part of every key. Raise it whenever the same files and settings would give other arrays.
 _VERSION = 1

@@ -22,7 +22,7 @@ _SPLIT_INSIDE = [
 ]
 
 
-def load_pipeline(name: str, exclude: Collection[str]) -> "Language":
+def load_pipeline(name: str, exclude: Collection[str]) -> Language:
     import spacy
 
     if not (spacy.util.is_package(name) or Path(name).is_dir()):
@@ -31,7 +31,7 @@ def load_pipeline(name: str, exclude: Collection[str]) -> "Language":
 
 
 @cache
-def blank_pipeline(language: str) -> "Language":
+def blank_pipeline(language: str) -> Language:
     """The language's tokenizer, splitting at more punctuation than it usually does."""
     import spacy
     from spacy.attrs import IS_SPACE, LANG

@@ -32,7 +32,7 @@ from qa_lightning.features.words import split_words
 from qa_lightning.records import Example, UserError
 from qa_lightning.storage import file_hash
 
-Split = Literal["train", "dev", "train_sample"]
+type Split = Literal["train", "dev", "train_sample"]
 
 _OFFICIAL_DEV = {"train-v1.1.json": "dev-v1.1.json", "train-v2.0.json": "dev-v2.0.json"}
 _SAMPLE_QUESTIONS = 1000

@@ -13,7 +13,7 @@ from qa_lightning.records import TAG_VALUES, UserError, lemma_id
 if TYPE_CHECKING:
     from spacy.tokens import Doc
 
-TagName = Literal["lemma", "pos", "entity", "dependency", "head", "sentence"]
+type TagName = Literal["lemma", "pos", "entity", "dependency", "head", "sentence"]
 
 _load_tagger = lru_cache(maxsize=1)(load_pipeline)
 
@@ -23,7 +23,7 @@ _COMPONENTS = {"ner": {"entity"}, "parser": {"dependency", "head", "sentence"}}
 
 def tagged(
     texts: Iterable[str], language: str, pipeline: str, tags: Sequence[TagName]
-) -> Iterator[tuple["Doc", list[Array]]]:
+) -> Iterator[tuple[Doc, list[Array]]]:
     """Our own tokens with one column of integers for each tag."""
     from spacy.tokens import Doc
 

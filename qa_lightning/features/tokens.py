@@ -25,7 +25,7 @@ from qa_lightning.records import Example
 NO_ANSWER = -1
 UNUSABLE = -2
 
-Splitter = Callable[[Sequence[str], Featurizer], tuple[Array, Arrays]]
+type Splitter = Callable[[Sequence[str], Featurizer], tuple[Array, Arrays]]
 
 
 def tokenize(examples: Sequence[Example], featurizer: Featurizer, split: Splitter) -> Arrays:

@@ -11,7 +11,7 @@ from qa_lightning.features.featurizer import Featurizer
 from qa_lightning.records import Inputs
 
 # From the token ranges (B, 2) of some windows and of their questions to a reader's named inputs.
-Batcher = Callable[[Array, Array], Arrays]
+type Batcher = Callable[[Array, Array], Arrays]
 
 
 class Vocabulary(ABC):

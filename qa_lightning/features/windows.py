@@ -21,7 +21,7 @@ class Windows(NamedTuple):
     def lengths(self) -> Array:
         return self.passage[:, 1] - self.passage[:, 0]
 
-    def select(self, rows: Array) -> "Windows":
+    def select(self, rows: Array) -> Windows:
         return Windows(*(column[rows] for column in self))
 
 

@@ -81,7 +81,7 @@ class WordTable(Vocabulary):
             return stored
         return (np.hstack([stored >> 4, stored & 15]) - _MIDDLE_LEVEL) * self.arrays["scales"][rows]
 
-    def quantized(self) -> "WordTable":
+    def quantized(self) -> WordTable:
         """The table at a quarter of the size. Its width must be even."""
         table = self.vectors(np.arange(len(self.arrays["vectors"]))).astype(np.float32)
         # For normal values, 16 levels err least when they are this share of a standard deviation apart.

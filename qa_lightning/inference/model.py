@@ -42,7 +42,7 @@ class Model:
     vocabulary: Vocabulary
     decoder: Decoder
 
-    def with_settings(self, **settings: Any) -> "Model":
+    def with_settings(self, **settings: Any) -> Model:
         """The same reader with other windows or another way to choose answers."""
         if unknown := settings.keys() - {"window", "overlap", *asdict(self.decoder)}:
             raise UserError(

@@ -37,7 +37,7 @@ class Predictor:
         device: str | None = None,
         trust: Collection[str] = (),
         **settings: Any,
-    ) -> "Predictor":
+    ) -> Predictor:
         """Open the shipped reader, a run, model or exported folder, a checkpoint, or a Hugging Face model.
 
         `trust` allows classes from other packages. `settings` replace the model's own `max_answer_tokens`,

@@ -35,5 +35,5 @@ def _knows_no_answer(name: str) -> bool:
     try:
         card = Path(name, "README.md") if Path(name).is_dir() else hub.hf_hub_download(name, "README.md")
         return bool(_SQUAD_2.search(str((hub.metadata_load(card) or {}).get("datasets"))))
-    except (OSError, ValueError, hub.errors.EntryNotFoundError):
+    except OSError, ValueError, hub.errors.EntryNotFoundError:
         return False

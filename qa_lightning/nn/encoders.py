@@ -11,7 +11,7 @@ from qa_lightning.nn.layers import SequenceDropout
 from qa_lightning.nn.masking import by_row, by_step
 from qa_lightning.records import UserError
 
-Cell = Literal["gru", "lstm"]
+type Cell = Literal["gru", "lstm"]
 
 
 class Encoder(nn.Module):

@@ -16,7 +16,7 @@ class Tokens(NamedTuple):
     mask: Tensor
     ids: dict[str, Tensor]
 
-    def same(self, other: "Tokens", kind: str) -> Tensor:
+    def same(self, other: Tokens, kind: str) -> Tensor:
         """(B, length, other's length): where a token here equals a real token there."""
         return (self.ids[kind][:, :, None] == other.ids[kind][:, None, :]) & other.mask[:, None, :]
 

@@ -46,7 +46,7 @@ class SpanScores(NamedTuple):
         )
 
 
-Scores = BoundaryScores | SpanScores
+type Scores = BoundaryScores | SpanScores
 
 
 def expected_overlap(band: Tensor, start: Tensor, end: Tensor) -> Tensor:

@@ -7,7 +7,7 @@ from torch import Tensor, nn
 from qa_lightning.nn import Tokens
 from qa_lightning.records import Inputs, UserError
 
-Batch = dict[str, Tensor]
+type Batch = dict[str, Tensor]
 
 
 class Reader(nn.Module):

@@ -17,7 +17,7 @@ _ANCHORS = 12  # Matched words from which dependency paths start.
 _CLIMB = 3  # The most arcs on either side of a path's highest token.
 
 # A feature is a tuple of integer tensors that broadcast together. Each combination of values has one weight.
-Feature = tuple[Tensor, ...]
+type Feature = tuple[Tensor, ...]
 
 
 class Spans:

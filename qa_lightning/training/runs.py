@@ -58,7 +58,7 @@ class Run:
     def facts(self) -> dict[str, Any]:
         try:
             facts = json.loads((self.folder / "run.json").read_bytes())
-        except (OSError, ValueError):
+        except OSError, ValueError:
             raise UserError(f"{self.folder} is not a run of `qa fit`: it has no readable run.json.") from None
         check_format(facts, self.folder)
         return facts
