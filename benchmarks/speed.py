@@ -77,14 +77,26 @@ def mean_passage_tokens() -> float:
     return round(float(np.diff(Preparation(DataSettings()).tokens("train")["passage"]).mean()), 1)
 
 
-def training(scratch: Path) -> dict[str, object]:
+def allennlp() -> dict[str, float]:
     peer = [PEERS / "allennlp/bin/python", "benchmarks/allennlp_bidaf.py", fetch("train-v1.1.json")]
-    short_epochs = ["--trainer.limit_train_batches", 50, "--trainer.limit_val_batches", 0]
+    return {"questions_per_second": round(float(subprocess.check_output(peer).split()[-2]), 1)}
+
+
+def efficiency(scratch: Path) -> dict[str, object]:
+    short_epochs = ["--trainer.limit_train_batches", 40, "--trainer.limit_val_batches", 0]
     return {
-        "AllenNLP": {"questions_per_second": round(float(subprocess.check_output(peer).split()[-2]), 1)},
+        "AllenNLP": allennlp(),
+        "passages": fit(scratch / "passages", *BIDAF, *steps(200)),
+        "excerpts": fit(scratch / "excerpts", *BIDAF, *short_epochs),
+        "gflops": matrix_rate(),
+        "passage_tokens": mean_passage_tokens(),
+    }
+
+
+def training(scratch: Path) -> dict[str, object]:
+    return {
+        "AllenNLP": allennlp(),
         "bidaf_cnn": fit(scratch / "processes", *BIDAF, *steps(300)),
-        "matrix": {"gflops": matrix_rate(), "passage_tokens": mean_passage_tokens()},
-        "bidaf_cnn, excerpts": fit(scratch / "excerpts", *BIDAF, *short_epochs),
         "bidaf_cnn, one process": fit(scratch / "threads", *BIDAF, *steps(200), "--trainer.devices", 1),
         "fast": [
             fit(scratch / f"fast-{seed}", "--config", "fast", "--seed_everything", seed) for seed in range(3)
@@ -92,16 +104,11 @@ def training(scratch: Path) -> dict[str, object]:
     }
 
 
-def answering(scratch: Path) -> dict[str, object]:
-    fast, exported = scratch / "fast-0", scratch / "exported"
-    if not fast.exists():
-        fit(fast, "--config", "fast")
-    seconds("export", "--model", fast, "--output", exported)
+def beside_the_pipeline(models: dict[str, object]) -> dict[str, object]:
     examples = answers.sample()
     request = json.dumps([DISTILBERT, [[each.question, each.context] for each in examples]])
     peer = [PEERS / "pipeline/bin/python", "benchmarks/old_pipeline.py"]
     texts, times = json.loads(subprocess.check_output(peer, input=request, text=True))
-    models = {"DistilBERT": DISTILBERT, "default": "default", "fast": fast, "fast, exported": exported}
     return {
         "pipeline": {
             "questions_per_second": round(len(times) / sum(times), 1),
@@ -111,9 +118,22 @@ def answering(scratch: Path) -> dict[str, object]:
         "readers": {
             name: measured("throughput", path) | measured("latency", path) for name, path in models.items()
         },
-        "documents": {
-            words: measured("document", "default", words) for words in (10_000, 100_000, 1_000_000)
-        },
+    }
+
+
+def answering(scratch: Path) -> dict[str, object]:
+    fast, exported = scratch / "fast-0", scratch / "exported"
+    if not fast.exists():
+        fit(fast, "--config", "fast")
+    seconds("export", "--model", fast, "--output", exported)
+    return beside_the_pipeline({"DistilBERT": DISTILBERT, "fast": fast, "fast, exported": exported})
+
+
+def shipped(scratch: Path) -> dict[str, object]:
+    seconds("export", "--output", exported := scratch / "default")
+    documents = {words: measured("document", "default", words) for words in (10_000, 100_000, 1_000_000)}
+    return beside_the_pipeline({"default": "default", "default, exported": exported}) | {
+        "documents": documents
     }
 
 
@@ -147,7 +167,9 @@ def scale(scratch: Path) -> dict[str, object]:
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (commands, training, answering, rows, scale)}
+    parts = {
+        part.__name__: part for part in (commands, training, efficiency, answering, shipped, rows, scale)
+    }
     with tempfile.TemporaryDirectory() as folder:
         for name in sys.argv[1:] or parts:
             figures = {"hardware": hardware(), "commit": commit()} | parts[name](Path(folder))

@@ -12,17 +12,9 @@ def _from_part(name: str) -> Callable:
     return from_result(f"speed/{name}", f"make bench PARTS={name}")
 
 
-@_from_part("training")
-def training(figures: dict) -> str:
+def _beside_allennlp(figures: dict, runs: dict[str, dict]) -> str:
     peer = figures["AllenNLP"][RATE]
-    epoch = SQUAD_QUESTIONS / peer
-    runs = {
-        "`bidaf_cnn`": figures["bidaf_cnn"],
-        "`bidaf_cnn --trainer.devices 1`": figures["bidaf_cnn, one process"],
-        "`bidaf_cnn`, five epochs in six on excerpts, as in a full run": figures["bidaf_cnn, excerpts"],
-        "`fast`": figures["fast"][0],
-    }
-    rates = table(
+    return table(
         ["Training", "Questions a second", "Times AllenNLP", "Peak GB"],
         ["AllenNLP 2.10.1 BiDAF", peer, "", ""],
         *(
@@ -30,6 +22,16 @@ def training(figures: dict) -> str:
             for name, run in runs.items()
         ),
     )
+
+
+@_from_part("training")
+def training(figures: dict) -> str:
+    epoch = SQUAD_QUESTIONS / figures["AllenNLP"][RATE]
+    runs = {
+        "`bidaf_cnn`": figures["bidaf_cnn"],
+        "`bidaf_cnn --trainer.devices 1`": figures["bidaf_cnn, one process"],
+        "`fast`": figures["fast"][0],
+    }
     seeds = table(
         [
             "`fast`, seed",
@@ -42,18 +44,26 @@ def training(figures: dict) -> str:
             for seed, run in enumerate(figures["fast"])
         ),
     )
-    limit = figures["matrix"]["gflops"]
-    work = 6 * load("bidaf_cnn")["parameters"] * figures["matrix"]["passage_tokens"] / 1e9
+    return f"{_beside_allennlp(figures, runs)}\n\n{seeds}"
+
+
+@_from_part("efficiency")
+def efficiency(figures: dict) -> str:
+    runs = {
+        "`bidaf_cnn`": figures["passages"],
+        "`bidaf_cnn`, five epochs in six on excerpts, as in a full run": figures["excerpts"],
+    }
+    limit = figures["gflops"]
+    work = 6 * load("bidaf_cnn")["parameters"] * figures["passage_tokens"] / 1e9
     distance = (
         f"A large matrix product runs at {limit} GFLOP/s here. At six operations for each weight and "
         f"passage token, `bidaf_cnn` needs about {work:.1f} GFLOP a question, so it reaches about "
-        f"{work * figures['bidaf_cnn'][RATE] / limit:.0%} of that rate."
+        f"{work * figures['passages'][RATE] / limit:.0%} of that rate."
     )
-    return f"{rates}\n\n{seeds}\n\n{distance}"
+    return f"{_beside_allennlp(figures, runs)}\n\n{distance}"
 
 
-@_from_part("answering")
-def answering(figures: dict) -> str:
+def _beside_the_pipeline(figures: dict) -> str:
     peer = figures["pipeline"]
 
     def cells(ours: dict) -> list[object]:
@@ -64,11 +74,18 @@ def answering(figures: dict) -> str:
             ours["f1"],
         ]
 
-    readers = table(
+    return table(
         ["Reader", "Questions a second", "Milliseconds for one", "F1 on the sample", "Dev F1"],
         ["transformers 5.2.0 pipeline, DistilBERT", peer[RATE], peer["milliseconds"], peer["sample_f1"], ""],
         *([f"`Predictor`, {name}", *cells(ours)] for name, ours in figures["readers"].items()),
     )
+
+
+answering = _from_part("answering")(_beside_the_pipeline)
+
+
+@_from_part("shipped")
+def shipped(figures: dict) -> str:
     documents = table(
         ["Words in one document, `default`", "Seconds", "Peak GB"],
         *(
@@ -76,7 +93,7 @@ def answering(figures: dict) -> str:
             for words, each in figures["documents"].items()
         ),
     )
-    return f"{readers}\n\n{documents}"
+    return f"{_beside_the_pipeline(figures)}\n\n{documents}"
 
 
 @_from_part("commands")
