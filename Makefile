@@ -1,4 +1,4 @@
-PYTHON ?= python3
+PYTHON ?= python$(shell cat .python-version)
 ROW ?= bidaf_cnn
 BIN := .venv/bin
 PIPELINE := en_core_web_lg
@@ -11,9 +11,10 @@ OLD_PIPELINE := benchmarks/.peers/pipeline
 
 setup: .venv/.installed .venv/.pipeline
 
-demo: setup
-	$(BIN)/qa fit --config configs/bidaf_cnn.yaml $(SAMPLE) --data.batch_size 16 --trainer.max_epochs 8
+demo: .venv/.installed
+	$(BIN)/qa fit --init default $(SAMPLE)
 	$(BIN)/qa test
+	$(BIN)/qa ask "Who keeps bees?" --context "Mira keeps bees in Oslo."
 
 train: setup
 	$(BIN)/qa fit --config configs/$(ROW).yaml
@@ -60,5 +61,5 @@ $(ALLENNLP)/.installed:
 
 $(OLD_PIPELINE)/.installed:
 	$(PYTHON) -m venv $(OLD_PIPELINE)
-	$(OLD_PIPELINE)/bin/pip install --quiet torch==2.13.0 transformers==5.2.0
+	$(OLD_PIPELINE)/bin/pip install --quiet $(shell grep ^torch== constraints.txt) transformers==5.2.0
 	touch $@
