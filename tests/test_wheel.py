@@ -42,3 +42,9 @@ def test_the_installed_command_trains_a_config_by_name(installed, workdir):
     assert (workdir / "run/model/manifest.json").exists()
     where = [sys.executable, "-c", "from qa_lightning.bundled import CONFIGS; print(CONFIGS)"]
     assert subprocess.check_output(where, env=environment, text=True).startswith(str(installed))
+
+
+def test_the_installed_command_answers_with_no_model_named(installed, workdir):
+    ask = [installed / "bin/qa", "ask", "Who keeps bees?", "--context", "Mira keeps bees in Oslo."]
+    environment = os.environ | {"PYTHONPATH": str(installed)}
+    assert subprocess.check_output(words(*ask), env=environment, text=True).startswith("Mira (")
