@@ -35,6 +35,6 @@ class Features:
         return windows.lengths + self._joins_texts * question
 
     def reading_batches(self, device_type: str = "cpu") -> list[Array]:
-        """Every window once. Joined texts share nothing, and on a CPU run fastest in small batches."""
-        size = 8 if self._joins_texts and device_type == "cpu" else 64
+        """Every window once. A CPU is fastest on batches that fit its cache, and transformers are wide."""
+        size = 64 if device_type != "cpu" else 8 if self._joins_texts else 24
         return reading_batches(self.windows, self.lengths(self.windows), size)
