@@ -10,9 +10,13 @@ from qa_lightning.inference.pretrained import load_pretrained
 from qa_lightning.records import UserError
 
 
+def model_path(name: str | Path) -> Path:
+    return DEFAULT_READER if name == "default" else Path(name).expanduser()
+
+
 def open_model(name: str | Path, trust: Collection[str] = ()) -> Model:
     """`default`, a run, model or exported folder, a checkpoint, or a Hugging Face name or folder."""
-    path = DEFAULT_READER if name == "default" else Path(name).expanduser()
+    path = model_path(name)
     for folder in (path, path / "model"):
         if (folder / MANIFEST).exists():
             return load_model(folder, trust)

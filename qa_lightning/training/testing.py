@@ -12,10 +12,9 @@ from lightning import Trainer
 from lightning.pytorch.cli import LightningArgumentParser
 
 from qa_lightning.analysis import print_scores, save_test
-from qa_lightning.bundled import DEFAULT_READER
 from qa_lightning.console import note
 from qa_lightning.corpus import Columns, dump_squad
-from qa_lightning.inference.opening import open_model
+from qa_lightning.inference.opening import model_path, open_model
 from qa_lightning.records import Example, UserError
 from qa_lightning.training.data import QADataModule
 from qa_lightning.training.module import QAModule
@@ -109,13 +108,11 @@ def _parser() -> LightningArgumentParser:
 
 def _find_reader(options: Namespace) -> tuple[Path, Run | None]:
     """The model folder or checkpoint to score, and the run that it belongs to."""
-    if options.model == "default":
-        return DEFAULT_READER, None
     if options.ckpt_path:
         path = Path(options.ckpt_path).expanduser()
         run = Run(path.parent / "..") if path.parent.name in ("", "..") else Run(path.parent.parent)
         return path, run if run.exists() else None
-    if options.model and not Run(path := Path(options.model).expanduser()).exists():
+    if options.model and not Run(path := model_path(options.model)).exists():
         return path, run if (run := Run(path.parent)).exists() and path.exists() else None
     folder = options.run_dir or options.model
     run = Run(Path(folder).expanduser()) if folder else newest_run(options.configs or [])
