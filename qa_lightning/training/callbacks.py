@@ -42,7 +42,7 @@ class Monitor(Callback):
     ) -> None:
         now = time.perf_counter()
         self._losses.append(outputs["loss"])
-        self._questions += len(batch["window"]) * trainer.world_size
+        self._questions += sum(len(piece["window"]) for piece in batch) * trainer.world_size
         self._seconds, self._clock = self._seconds + now - self._clock, now
         last = trainer.is_last_batch or trainer.global_step == trainer.max_steps
         if not trainer.global_step or (len(self._losses) < trainer.log_every_n_steps and not last):  # type: ignore[attr-defined]

@@ -18,6 +18,9 @@ from qa_lightning.features.windows import Windows, excerpts, trainable, with_oth
 from qa_lightning.readers import Batch
 from qa_lightning.records import Example
 
+# Memory grows with the tokens that a reader holds at once, so a batch with more comes in pieces.
+_PIECE_TOKENS = 16_000
+
 
 class TrainingLoader:
     """This process's share of each batch. The order follows from seed and epoch, and can start anywhere."""
@@ -42,7 +45,7 @@ class TrainingLoader:
             windows, lengths, settings.batch_size, settings.questions_together, random
         )
 
-    def __iter__(self) -> Iterator[Batch]:
+    def __iter__(self) -> Iterator[list[Batch]]:
         trainer, epoch = self.trainer, self.trainer.current_epoch
         # The run is measured in steps, so one that max_steps cuts short still ends on whole windows.
         steps_so_far = (epoch + 1) * ceil(trainer.num_training_batches / trainer.accumulate_grad_batches)
@@ -52,7 +55,9 @@ class TrainingLoader:
         for batch in batches[done:]:
             # Every process must take every step, even where a batch has too few windows to go round.
             shares = np.array_split(batch, min(trainer.world_size, len(batch)))
-            yield self.features.batch(shares[trainer.global_rank % len(shares)], windows)
+            share = shares[trainer.global_rank % len(shares)]
+            pieces = min(ceil(windows.select(share).lengths.sum() / _PIECE_TOKENS), len(share))
+            yield [self.features.batch(piece, windows) for piece in np.array_split(share, pieces)]
 
 
 @dataclass(frozen=True)

@@ -12,6 +12,7 @@ from lightning.pytorch.utilities.types import OptimizerLRSchedulerConfig
 from torch import Tensor
 from torch.optim import Optimizer
 from torch.optim.lr_scheduler import LambdaLR
+from torch.utils.checkpoint import checkpoint
 from torchmetrics import MetricCollection
 
 from qa_lightning.analysis import question_type
@@ -83,19 +84,26 @@ class QAModule(LightningModule):
         scheduler = LambdaLR(optimizer, lambda step: self.schedule(step, total=int(total)))
         return {"optimizer": optimizer, "lr_scheduler": {"scheduler": scheduler, "interval": "step"}}
 
-    def on_train_batch_start(self, batch: Batch, batch_index: int) -> None:
+    def on_train_batch_start(self, pieces: list[Batch], batch_index: int) -> None:
         # Dropout then depends on the step alone, so a resumed run goes on as an unbroken one would.
         torch.manual_seed(hash((self.data.seed, self.current_epoch, batch_index, self.global_rank)))
 
-    def training_step(self, batch: Batch, batch_index: int) -> Tensor:
+    def losses(self, batch: Batch) -> Tensor:
+        """(B,): each window's negative log-probability of its answer, and its shortfall in expected F1."""
         scores = self.reader(batch)
         if self.global_step == 0:  # A decoder that cannot read the scores says so now, not an epoch later.
             self.decoder.candidates(scores)
         start, end = batch["answer"].unbind(1)
-        loss = -scores.log_probability(start, end).mean()
+        losses = -scores.log_probability(start, end)
         if self.overlap_reward:
             overlap = expected_overlap(scores.band(self.decoder.max_answer_tokens), start, end)
-            loss = loss + self.overlap_reward * ((1 - overlap) * (start >= 0)).mean()
+            losses = losses + self.overlap_reward * (1 - overlap) * (start >= 0)
+        return losses
+
+    def training_step(self, pieces: list[Batch], batch_index: int) -> Tensor:
+        # All pieces but the last are computed anew in the backward pass, so one at a time takes memory.
+        earlier = [checkpoint(self.losses, piece, use_reentrant=False) for piece in pieces[:-1]]
+        loss = torch.cat([*earlier, self.losses(pieces[-1])]).mean()
         if not loss.isfinite():
             raise UserError(
                 f"The loss became {loss.item()} at step {self.global_step}. "

@@ -2,6 +2,7 @@ from collections import defaultdict
 from functools import partial
 
 import pytest
+import torch
 import yaml
 from lightning import Trainer
 from lightning.pytorch.callbacks import LambdaCallback
@@ -27,8 +28,8 @@ def test_a_run_starts_on_excerpts_and_ends_on_whole_windows(length, excerpted, w
     set_up_process()
     widths = defaultdict(list)
     watch = LambdaCallback(
-        on_train_batch_start=lambda trainer, _, batch, index: widths[trainer.current_epoch].append(
-            batch["passage"].shape[1]
+        on_train_batch_start=lambda trainer, _, pieces, index: widths[trainer.current_epoch].append(
+            pieces[0]["passage"].shape[1]
         )
     )
     data = QADataModule(
@@ -43,3 +44,25 @@ def test_a_run_starts_on_excerpts_and_ends_on_whole_windows(length, excerpted, w
     trainer = Trainer(accelerator="cpu", callbacks=[watch], **TRAINER_DEFAULTS, **limits, **length)
     trainer.fit(QAModule(partial(build_reader, blueprint)), data)
     assert [max(epoch) <= 20 for epoch in widths.values()] == excerpted
+
+
+def test_a_batch_in_pieces_gives_the_gradient_of_the_whole_one(workdir, monkeypatch):
+    blueprint = yaml.safe_load((CONFIGS / "bidaf_cnn.yaml").read_text())["model"]["reader"]
+    blueprint["init_args"]["dropout"] = 0
+    set_up_process()
+    counts, gradients = [], []
+    watch = LambdaCallback(
+        on_train_batch_start=lambda trainer, _, pieces, index: counts.append(len(pieces)),
+        on_after_backward=lambda _, module: gradients.append([w.grad.clone() for w in module.parameters()]),
+    )
+    for tokens in (10_000, 100):
+        monkeypatch.setattr("qa_lightning.training.data._PIECE_TOKENS", tokens)
+        torch.manual_seed(0)
+        data = QADataModule(
+            train=str(SAMPLE / "train.json"), featurizer=Featurizer(vectors=None), batch_size=7
+        )
+        limits = {"max_steps": 1, "limit_val_batches": 0, "enable_progress_bar": False}
+        trainer = Trainer(accelerator="cpu", callbacks=[watch], **TRAINER_DEFAULTS, **limits)
+        trainer.fit(QAModule(partial(build_reader, blueprint), overlap_reward=1), data)
+    assert counts[0] == 1 < counts[1]
+    torch.testing.assert_close(*gradients, atol=1e-4, rtol=1e-4)
