@@ -1,6 +1,5 @@
 """Short runs of `best`, each with one change, for results/ablations/: `python -m benchmarks.ablations`."""
 
-import json
 import subprocess
 import sys
 import tempfile
@@ -9,6 +8,7 @@ from pathlib import Path
 
 import yaml
 
+from benchmarks.figures import save
 from benchmarks.measuring import QA, commit, hardware, write_articles
 from qa_lightning.analysis.runs import load_test
 
@@ -57,8 +57,7 @@ def ablate(name: str, scratch: Path) -> dict[str, object]:
 
 
 if __name__ == "__main__":
-    Path("results/ablations").mkdir(exist_ok=True)
     for name in sys.argv[1:] or CHANGES:
         with tempfile.TemporaryDirectory() as folder:
             figures = ablate(name, Path(folder))
-        Path(f"results/ablations/{name}.json").write_text(json.dumps(figures, indent=2) + "\n")
+        save(f"ablations/{name}", figures)

@@ -1,15 +1,14 @@
 """The reader that ships in the package: `python -m benchmarks.default_reader build RUN`, then `measure`."""
 
-import json
 import shutil
 import sys
 from collections import defaultdict
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 
 from benchmarks.answering import dev_set
+from benchmarks.figures import save
 from benchmarks.measuring import commit, hardware, predicted
 from qa_lightning import Predictor
 from qa_lightning.analysis import evaluate
@@ -81,7 +80,7 @@ def measure() -> None:
         "hardware": hardware(),
         "commit": code,
     }
-    Path("results/default_reader.json").write_text(json.dumps(figures, indent=2) + "\n")
+    save("default_reader", figures)
 
 
 if __name__ == "__main__":

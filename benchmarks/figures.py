@@ -13,6 +13,12 @@ def load(name: str):
     return json.loads(file.read_bytes()) if file.exists() else None
 
 
+def save(name: str, figures: dict) -> None:
+    file = ROOT / "results" / f"{name}.json"
+    file.parent.mkdir(exist_ok=True)
+    file.write_text(json.dumps(figures, indent=2) + "\n")
+
+
 def from_result(name: str, command: str) -> Callable:
     """A table of one file's figures, with the command, the machine and the commit that gave them."""
 

@@ -1,12 +1,12 @@
 """Every config's training rate on a GPU, for results/gpu/rates.json: `python -m benchmarks.gpu`."""
 
-import json
 import sys
 import tempfile
 from pathlib import Path
 
 import torch
 
+from benchmarks.figures import save
 from benchmarks.measuring import commit, hardware, seconds, write_articles
 from benchmarks.score_tables import PUBLISHED
 from benchmarks.speed import RATE, logged
@@ -34,5 +34,4 @@ if __name__ == "__main__":
         sys.exit("This needs a CUDA GPU.")
     with tempfile.TemporaryDirectory() as folder:
         figures = {"hardware": hardware(), "commit": commit(), "rates": rates(Path(folder))}
-    Path("results/gpu").mkdir(exist_ok=True)
-    Path("results/gpu/rates.json").write_text(json.dumps(figures, indent=2) + "\n")
+    save("gpu/rates", figures)

@@ -3,12 +3,12 @@
 It scores the newest runs of `fast` and `best` and the shipped reader, and then fine-tunes the last.
 """
 
-import json
 import random
 import sys
 import tempfile
 from pathlib import Path
 
+from benchmarks.figures import save
 from benchmarks.measuring import commit, hardware, predicted, seconds
 from qa_lightning.corpus import dump_squad, read_dataset
 from qa_lightning.records import Example
@@ -40,4 +40,4 @@ if __name__ == "__main__":
     figures = {name: predicted(model, file) for name, model in (models | {"default": "default"}).items()}
     with tempfile.TemporaryDirectory() as folder:
         figures |= {"fine_tuning": fine_tuned(file, Path(folder)), "hardware": hardware(), "commit": code}
-    Path("results/amazon.json").write_text(json.dumps(figures, indent=2) + "\n")
+    save("amazon", figures)

@@ -1,4 +1,4 @@
-"""Timings, for results/speed/<part>.json. Run it on a quiet machine: `make bench [PARTS="training rows"]`."""
+"""Timings, for results/speed/. Run it on a quiet machine: `make bench [PARTS="training rows"]`."""
 
 import csv
 import json
@@ -15,11 +15,13 @@ from unittest.mock import patch
 import numpy as np
 
 from benchmarks import answering as answers
+from benchmarks.figures import save
 from benchmarks.measuring import QA, commit, hardware, matrix_rate, run_measured, seconds, write_articles
 from benchmarks.score_tables import PUBLISHED
 from qa_lightning.corpus import dump_squad, fetch, read_dataset
 from qa_lightning.features.preparation import Preparation
 from qa_lightning.features.settings import DataSettings
+from qa_lightning.machine import default_precision
 
 PEERS = Path("benchmarks/.peers")
 DISTILBERT = "distilbert/distilbert-base-cased-distilled-squad"
@@ -82,25 +84,17 @@ def allennlp() -> dict[str, float]:
     return {"questions_per_second": round(float(subprocess.check_output(peer).split()[-2]), 1)}
 
 
-def efficiency(scratch: Path) -> dict[str, object]:
+def training(scratch: Path) -> dict[str, object]:
     short_epochs = ["--trainer.limit_train_batches", 40, "--trainer.limit_val_batches", 0]
     return {
         "AllenNLP": allennlp(),
-        "passages": fit(scratch / "passages", *BIDAF, *steps(200)),
-        "excerpts": fit(scratch / "excerpts", *BIDAF, *short_epochs),
-        "gflops": matrix_rate(),
-        "passage_tokens": mean_passage_tokens(),
-    }
-
-
-def training(scratch: Path) -> dict[str, object]:
-    return {
-        "AllenNLP": allennlp(),
-        "bidaf_cnn": fit(scratch / "processes", *BIDAF, *steps(300)),
-        "bidaf_cnn, one process": fit(scratch / "threads", *BIDAF, *steps(200), "--trainer.devices", 1),
+        "bidaf_cnn": fit(scratch / "processes", *BIDAF, *steps(200)),
+        "bidaf_cnn, one process": fit(scratch / "threads", *BIDAF, *steps(100), "--trainer.devices", 1),
+        "bidaf_cnn, with excerpts": fit(scratch / "excerpts", *BIDAF, *short_epochs),
         "fast": [
             fit(scratch / f"fast-{seed}", "--config", "fast", "--seed_everything", seed) for seed in range(3)
         ],
+        "limit": {"gflops": matrix_rate(), "passage_tokens": mean_passage_tokens()},
     }
 
 
@@ -122,18 +116,22 @@ def beside_the_pipeline(models: dict[str, object]) -> dict[str, object]:
 
 
 def answering(scratch: Path) -> dict[str, object]:
-    fast, exported = scratch / "fast-0", scratch / "exported"
-    if not fast.exists():
+    if not (fast := scratch / "fast-0").exists():
         fit(fast, "--config", "fast")
-    seconds("export", "--model", fast, "--output", exported)
-    return beside_the_pipeline({"DistilBERT": DISTILBERT, "fast": fast, "fast, exported": exported})
+    models: dict[str, object] = {}
+    for name, model in {"default": "default", "fast": fast}.items():
+        seconds("export", "--model", model, "--output", exported := scratch / f"{name}-exported")
+        models |= {name: model, f"{name}, exported": exported}
+    return beside_the_pipeline(models)
 
 
-def shipped(scratch: Path) -> dict[str, object]:
-    seconds("export", "--output", exported := scratch / "default")
-    documents = {words: measured("document", "default", words) for words in (10_000, 100_000, 1_000_000)}
-    return beside_the_pipeline({"default": "default", "default, exported": exported}) | {
-        "documents": documents
+def distilbert(scratch: Path) -> dict[str, object]:
+    return beside_the_pipeline({"DistilBERT": DISTILBERT})
+
+
+def documents(scratch: Path) -> dict[str, object]:
+    return {
+        "words": {words: measured("document", "default", words) for words in (10_000, 100_000, 1_000_000)}
     }
 
 
@@ -168,10 +166,9 @@ def scale(scratch: Path) -> dict[str, object]:
 
 if __name__ == "__main__":
     parts = {
-        part.__name__: part for part in (commands, training, efficiency, answering, shipped, rows, scale)
+        part.__name__: part for part in (commands, training, answering, distilbert, documents, rows, scale)
     }
     with tempfile.TemporaryDirectory() as folder:
         for name in sys.argv[1:] or parts:
             figures = {"hardware": hardware(), "commit": commit()} | parts[name](Path(folder))
-            Path("results/speed").mkdir(exist_ok=True)
-            Path(f"results/speed/{name}.json").write_text(json.dumps(figures, indent=2) + "\n")
+            save(f"speed/{name}-{default_precision('cpu')}", figures)

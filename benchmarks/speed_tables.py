@@ -9,29 +9,29 @@ RATE = "questions_per_second"
 
 
 def _from_part(name: str) -> Callable:
-    return from_result(f"speed/{name}", f"make bench PARTS={name}")
+    """A table for each precision in which the part was measured."""
 
+    def wrap(make: Callable[[dict], str]) -> Callable[[], str]:
+        files = [f"speed/{name}-{precision}" for precision in ("bf16-mixed", "32-true")]
+        measured = [file for file in files if load(file)] or files[:1]
+        return lambda: "\n\n".join(from_result(file, f"make bench PARTS={name}")(make)() for file in measured)
 
-def _beside_allennlp(figures: dict, runs: dict[str, dict]) -> str:
-    peer = figures["AllenNLP"][RATE]
-    return table(
-        ["Training", "Questions a second", "Times AllenNLP", "Peak GB"],
-        ["AllenNLP 2.10.1 BiDAF", peer, "", ""],
-        *(
-            [name, round(run[RATE]), f"{run[RATE] / peer:.1f}", run["gigabytes"]]
-            for name, run in runs.items()
-        ),
-    )
+    return wrap
 
 
 @_from_part("training")
 def training(figures: dict) -> str:
-    epoch = SQUAD_QUESTIONS / figures["AllenNLP"][RATE]
-    runs = {
-        "`bidaf_cnn`": figures["bidaf_cnn"],
-        "`bidaf_cnn --trainer.devices 1`": figures["bidaf_cnn, one process"],
-        "`fast`": figures["fast"][0],
-    }
+    peer = figures["AllenNLP"][RATE]
+    runs = {name: run for name, run in figures.items() if name.startswith("bidaf_cnn")}
+    rates = table(
+        ["Training", "Questions a second", "Times AllenNLP", "Peak GB"],
+        ["AllenNLP 2.10.1 BiDAF", peer, "", ""],
+        *(
+            [name, round(run[RATE]), f"{run[RATE] / peer:.1f}", run["gigabytes"]]
+            for name, run in (runs | {"fast": figures["fast"][0]}).items()
+        ),
+    )
+    epoch = SQUAD_QUESTIONS / peer
     seeds = table(
         [
             "`fast`, seed",
@@ -44,23 +44,17 @@ def training(figures: dict) -> str:
             for seed, run in enumerate(figures["fast"])
         ),
     )
-    return f"{_beside_allennlp(figures, runs)}\n\n{seeds}"
+    return "\n\n".join([rates, seeds, *([_distance(figures)] if "limit" in figures else [])])
 
 
-@_from_part("efficiency")
-def efficiency(figures: dict) -> str:
-    runs = {
-        "`bidaf_cnn`": figures["passages"],
-        "`bidaf_cnn`, five epochs in six on excerpts, as in a full run": figures["excerpts"],
-    }
-    limit = figures["gflops"]
-    work = 6 * load("bidaf_cnn")["parameters"] * figures["passage_tokens"] / 1e9
-    distance = (
-        f"A large matrix product runs at {limit} GFLOP/s here. At six operations for each weight and "
-        f"passage token, `bidaf_cnn` needs about {work:.1f} GFLOP a question, so it reaches about "
-        f"{work * figures['passages'][RATE] / limit:.0%} of that rate."
+def _distance(figures: dict) -> str:
+    limit = figures["limit"]["gflops"]
+    work = 6 * load("bidaf_cnn")["parameters"] * figures["limit"]["passage_tokens"] / 1e9
+    return (
+        f"A large matrix product runs at {limit} GFLOP/s on this machine. At six operations for each weight "
+        f"and passage token, `bidaf_cnn` needs about {work:.1f} GFLOP a question, so it reaches about "
+        f"{work * figures['bidaf_cnn'][RATE] / limit:.0%} of that rate."
     )
-    return f"{_beside_allennlp(figures, runs)}\n\n{distance}"
 
 
 def _beside_the_pipeline(figures: dict) -> str:
@@ -82,18 +76,18 @@ def _beside_the_pipeline(figures: dict) -> str:
 
 
 answering = _from_part("answering")(_beside_the_pipeline)
+distilbert = _from_part("distilbert")(_beside_the_pipeline)
 
 
-@_from_part("shipped")
-def shipped(figures: dict) -> str:
-    documents = table(
-        ["Words in one document, `default`", "Seconds", "Peak GB"],
+@_from_part("documents")
+def documents(figures: dict) -> str:
+    return table(
+        ["Words in one document", "Seconds", "Peak GB"],
         *(
             [f"{int(words):,}", each["seconds"], each["gigabytes"]]
-            for words, each in figures["documents"].items()
+            for words, each in figures["words"].items()
         ),
     )
-    return f"{_beside_the_pipeline(figures)}\n\n{documents}"
 
 
 @_from_part("commands")
@@ -118,9 +112,9 @@ def rows(figures: dict) -> str:
 @_from_part("scale")
 def scale(figures: dict) -> str:
     return table(
-        ["Training questions", "Seconds to prepare", "Training, questions a second", "Peak GB in training"],
+        ["Training questions", "Seconds to prepare", "Peak GB in training"],
         *(
-            [f"{int(size):,}", round(each["prepare"]), round(each[RATE]), each["gigabytes"]]
+            [f"{int(size):,}", round(each["prepare"]), each["gigabytes"]]
             for size, each in figures["sizes"].items()
         ),
     )
