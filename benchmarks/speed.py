@@ -7,12 +7,14 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections import defaultdict
 from dataclasses import replace
 from pathlib import Path
 from statistics import harmonic_mean, median
 from unittest.mock import patch
 
 import numpy as np
+import yaml
 
 from benchmarks import answering as answers
 from benchmarks.figures import save
@@ -24,6 +26,7 @@ from qa_lightning.features.settings import DataSettings
 from qa_lightning.machine import default_precision
 
 PEERS = Path("benchmarks/.peers")
+TRANSFORMERS = PEERS / "pipeline/bin/python"
 DISTILBERT = "distilbert/distilbert-base-cased-distilled-squad"
 RATE = "train/questions_per_second"
 BIDAF = ["--config", "bidaf_cnn"]
@@ -98,21 +101,27 @@ def training(scratch: Path) -> dict[str, object]:
     }
 
 
-def beside_the_pipeline(models: dict[str, object]) -> dict[str, object]:
+def old_pipeline() -> dict[str, float]:
     examples = answers.sample()
     request = json.dumps([DISTILBERT, [[each.question, each.context] for each in examples]])
-    peer = [PEERS / "pipeline/bin/python", "benchmarks/old_pipeline.py"]
+    peer = [TRANSFORMERS, "benchmarks/old_pipeline.py"]
     texts, times = json.loads(subprocess.check_output(peer, input=request, text=True))
     return {
-        "pipeline": {
-            "questions_per_second": round(len(times) / sum(times), 1),
-            "milliseconds": round(1000 * median(times), 1),
-            "sample_f1": answers.f1(examples, texts),
-        },
-        "readers": {
-            name: measured("throughput", path) | measured("latency", path) for name, path in models.items()
-        },
+        "questions_per_second": round(len(times) / sum(times), 1),
+        "milliseconds": round(1000 * median(times), 1),
+        "sample_f1": answers.f1(examples, texts),
     }
+
+
+def beside_the_pipeline(models: dict[str, object], rounds: int) -> dict[str, object]:
+    """All take turns, and each figure is a median, so that a slow minute of the machine decides no ratio."""
+    runs = defaultdict(list)
+    for _ in range(rounds):
+        runs["pipeline"].append(old_pipeline())
+        for name, path in models.items():
+            runs[name].append(measured("throughput", path) | measured("latency", path))
+    medians = {name: {key: median(run[key] for run in own) for key in own[0]} for name, own in runs.items()}
+    return {"pipeline": medians.pop("pipeline"), "readers": medians, "rounds": runs}
 
 
 def answering(scratch: Path) -> dict[str, object]:
@@ -122,11 +131,28 @@ def answering(scratch: Path) -> dict[str, object]:
     for name, model in {"default": "default", "fast": fast}.items():
         seconds("export", "--model", model, "--output", exported := scratch / f"{name}-exported")
         models |= {name: model, f"{name}, exported": exported}
-    return beside_the_pipeline(models)
+    return beside_the_pipeline(models, rounds=3)
 
 
 def distilbert(scratch: Path) -> dict[str, object]:
-    return beside_the_pipeline({"DistilBERT": DISTILBERT})
+    return beside_the_pipeline({"DistilBERT": DISTILBERT}, rounds=1)
+
+
+def transformer_training(scratch: Path) -> dict[str, object]:
+    config = yaml.safe_load(Path("configs/transformer_small.yaml").read_bytes())
+    rows = [
+        [each.question, each.context, gold.start, gold.start + len(gold.text)]
+        for each in read_dataset(fetch("train-v1.1.json")).examples[::1000][:84]
+        for gold in each.answers[:1]
+    ]
+    request = json.dumps([config["data"]["featurizer"]["subwords"], rows])
+    usual = subprocess.check_output(
+        [TRANSFORMERS, "benchmarks/usual_fine_tuning.py"], input=request, text=True
+    )
+    return {
+        "usual": {"questions_per_second": round(float(usual), 2)},
+        "ours": fit(scratch / "transformer", "--config", "transformer_small", *steps(200)),
+    }
 
 
 def documents(scratch: Path) -> dict[str, object]:
@@ -165,9 +191,8 @@ def scale(scratch: Path) -> dict[str, object]:
 
 
 if __name__ == "__main__":
-    parts = {
-        part.__name__: part for part in (commands, training, answering, distilbert, documents, rows, scale)
-    }
+    every = (commands, training, transformer_training, answering, distilbert, documents, rows, scale)
+    parts = {part.__name__: part for part in every}
     with tempfile.TemporaryDirectory() as folder:
         for name in sys.argv[1:] or parts:
             figures = {"hardware": hardware(), "commit": commit()} | parts[name](Path(folder))

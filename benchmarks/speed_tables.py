@@ -57,6 +57,16 @@ def _distance(figures: dict) -> str:
     )
 
 
+@_from_part("transformer_training")
+def transformer_training(figures: dict) -> str:
+    usual, ours = figures["usual"][RATE], figures["ours"]
+    return table(
+        ["Training", "Questions a second", "Peak GB"],
+        ["transformers 5.2.0, the usual recipe", usual, ""],
+        ["`transformer_small`", f"{ours[RATE]} ({ours[RATE] / usual:.1f}×)", ours["gigabytes"]],
+    )
+
+
 def _beside_the_pipeline(figures: dict) -> str:
     peer = figures["pipeline"]
 
