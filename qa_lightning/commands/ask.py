@@ -42,6 +42,8 @@ def main(args: list[str]) -> None:
 
 
 def _read(file: Path) -> str:
+    if file.is_dir():
+        raise UserError(f"{file} is a folder. Name the files in it, such as {file / '*.txt'}")
     try:
         return file.read_bytes().decode("utf-8-sig")  # As bytes, so that offsets count CRLF as two.
     except UnicodeDecodeError:

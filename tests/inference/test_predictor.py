@@ -191,3 +191,8 @@ def test_settings_replace_the_models_own(run, capsys):
     assert sorted(each["answer"] for each in json.loads(capsys.readouterr().out)) == ["a", "b", "c"]
     with pytest.raises(UserError, match="doc_stride is no setting"):
         Predictor.load(run, doc_stride=9)
+
+
+def test_ask_given_a_folder_says_how_to_name_its_files(workdir):
+    (workdir / "notes").mkdir()
+    assert "notes/*.txt" in refusal("ask", "Who?", "--file", "notes")
