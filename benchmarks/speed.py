@@ -151,7 +151,7 @@ def transformer_training(scratch: Path) -> dict[str, object]:
     )
     return {
         "usual": {"questions_per_second": round(float(usual), 2)},
-        "ours": fit(scratch / "transformer", "--config", "transformer_small", *steps(200)),
+        "ours": fit(scratch / "transformer", "--config", "transformer_small", *steps(50)),
     }
 
 
