@@ -2,9 +2,10 @@
 trainer:
   max_epochs: 2
   gradient_clip_val: 1.0
+  accumulate_grad_batches: 2  # Batches of 32 would take twice the memory.
 data:
   featurizer: {subwords: sentence-transformers/all-MiniLM-L12-v2, window: 384, overlap: 128}
-  batch_size: 32
+  batch_size: 16
   questions_together: 1
 model:
   reader:
