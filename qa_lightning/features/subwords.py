@@ -105,7 +105,7 @@ class Subwords(Vocabulary):
             bounds = {"can_start": padded(can_start, passages), "can_end": padded(can_end, passages)}
             return bounds | {
                 "ids": ids,
-                "types": np.where(position < offset, types[0], types[p[0]]) * mask,
+                "types": np.select([position < offset, position < lengths - 1, mask], types[[0, p[0], -1]]),
                 "mask": mask,
                 "positions": np.minimum(offset + np.arange(bounds["can_end"].shape[1]), position[-1]),
             }

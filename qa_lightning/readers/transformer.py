@@ -12,7 +12,7 @@ from qa_lightning.records import Inputs, UserError
 
 
 class TransformerReader(Reader):
-    """Reads question and passage as one sequence. The first token's scores stand for "no answer".
+    """Reads question and passage as one sequence. The class token's scores stand for "no answer".
 
     Args:
         attention: How attention is computed. On a CPU, eager trains faster.
@@ -45,15 +45,19 @@ class TransformerReader(Reader):
                 self.untrained = sorted(report["missing_keys"])
             else:
                 self.model = kind._from_config(config, **options)
-        self.typed = getattr(config, "type_vocab_size", 0) > 1
+        # XLNet puts its class token last, and tells the two texts apart without a table of types.
+        self.class_token_last = config.model_type == "xlnet"
+        self.typed = self.class_token_last or getattr(config, "type_vocab_size", 0) > 1
         self.train()  # The library hands a model over in evaluation mode.
 
     def forward(self, batch: Batch) -> BoundaryScores:
         types = {"token_type_ids": batch["types"]} if self.typed else {}
         output = self.model(input_ids=batch["ids"], attention_mask=batch["mask"], **types)
         start, end = output.start_logits.float(), output.end_logits.float()
+        last = batch["mask"].sum(1, keepdim=True).long() - 1
+        class_token = last if self.class_token_last else torch.zeros_like(last)
         return BoundaryScores(
             start.gather(1, batch["positions"]).masked_fill(batch["can_start"] == 0, -torch.inf),
             end.gather(1, batch["positions"]).masked_fill(batch["can_end"] == 0, -torch.inf),
-            start[:, 0] + end[:, 0],
+            (start + end).gather(1, class_token)[:, 0],
         )

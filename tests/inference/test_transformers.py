@@ -89,10 +89,10 @@ def bert(workdir):
     return make_model(workdir / "bert", "word pieces")
 
 
-def test_scores_are_those_of_the_library_on_its_own_encoding(folder, predictor):
+def assert_scores_are_the_librarys(folder, class_token):
     pairs = [example("Bo sails on Fridays."), example("Mira keeps twelve hives of bees.", "How many hives?")]
-    batch = predictor.model.featurize(pairs).batch(np.arange(2))
-    ours = open_model(folder).reader(batch)
+    opened = open_model(folder)
+    ours = opened.reader(opened.featurize(pairs).batch(np.arange(2)))
     tokenizer = transformers.AutoTokenizer.from_pretrained(folder)
     model = transformers.AutoModelForQuestionAnswering.from_pretrained(folder)
     for row, pair in enumerate(pairs):
@@ -106,7 +106,24 @@ def test_scores_are_those_of_the_library_on_its_own_encoding(folder, predictor):
             allowed = scores.isfinite().nonzero()[:, 0]
             assert len(allowed) >= len(pair.context.split())
             torch.testing.assert_close(scores[allowed], logits[in_passage][allowed])
-        torch.testing.assert_close(ours.no_answer[row], theirs.start_logits[0, 0] + theirs.end_logits[0, 0])
+        no_answer = (theirs.start_logits + theirs.end_logits)[0, class_token]
+        torch.testing.assert_close(ours.no_answer[row], no_answer)
+
+
+def test_scores_are_those_of_the_library_on_its_own_encoding(folder):
+    assert_scores_are_the_librarys(folder, class_token=0)
+
+
+def test_xlnet_gets_its_token_types_and_its_class_token_at_the_end(bert):
+    tokenizer = transformers.AutoTokenizer.from_pretrained(bert)
+    tokenizer.backend_tokenizer.post_processor = processors.TemplateProcessing(
+        "$A [SEP] [CLS]:2", "$A [SEP] $B:1 [SEP]:1 [CLS]:2", [("[CLS]", 0), ("[SEP]", 2)]
+    )
+    tokenizer.save_pretrained(bert)
+    sizes = {"d_model": 32, "d_inner": 32, "n_layer": 1, "n_head": 2}
+    config = transformers.XLNetConfig(vocab_size=700, initializer_range=0.2, **sizes)
+    transformers.AutoModelForQuestionAnswering.from_config(config).save_pretrained(bert)
+    assert_scores_are_the_librarys(bert, class_token=-1)
 
 
 def test_decoding_the_labels_gives_the_gold_answers(predictor):
