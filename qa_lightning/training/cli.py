@@ -10,8 +10,9 @@ from lightning.pytorch.cli import LightningArgumentParser, LightningCLI
 from qa_lightning.corpus import OFFICIAL_FILES
 from qa_lightning.training.data import QADataModule
 from qa_lightning.training.module import QAModule
-from qa_lightning.training.trainer import TRAINER_DEFAULTS, with_machine_defaults
+from qa_lightning.training.trainer import TRAINER_DEFAULTS, shorten_help, with_machine_defaults
 
+_DESCRIPTION = "Train a reader. --config takes a file, or the name of a bundled config such as fast."
 _RUN_OPTIONS = ("config", "run_dir", "resume", "trust")
 _SOURCES = ("vectors", "character_vectors", "pipeline", "subwords")
 _PATH_OPTIONS = ("init", "data.train", "data.dev", *(f"data.featurizer.{name}" for name in _SOURCES))
@@ -34,7 +35,7 @@ class FitCLI(LightningCLI):
             save_config_callback=None,
             auto_configure_optimizers=False,
             load_from_checkpoint_support=False,
-            parser_kwargs={"prog": "qa fit", "description": "Train a reader.", "exit_on_error": False},
+            parser_kwargs={"prog": "qa fit", "description": _DESCRIPTION, "exit_on_error": False},
         )
 
     def add_arguments_to_parser(self, parser: LightningArgumentParser) -> None:
@@ -56,6 +57,7 @@ class FitCLI(LightningCLI):
         parser.add_argument(
             "--checkpoint_seconds", type=float, default=120.0, help="Time between checkpoints."
         )
+        shorten_help(parser, "max_epochs", "max_steps", "accumulate_grad_batches", "check_val_every_n_epoch")
 
     def instantiate_classes(self) -> None:
         for key in _PATH_OPTIONS:

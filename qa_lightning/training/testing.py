@@ -25,6 +25,7 @@ from qa_lightning.training.trainer import (
     build_trainer,
     leave_process_group,
     set_up_process,
+    shorten_help,
     with_machine_defaults,
 )
 
@@ -103,6 +104,7 @@ def _parser() -> LightningArgumentParser:
     )
     parser.add_lightning_class_args(Trainer, "trainer")
     parser.set_defaults({f"trainer.{name}": value for name, value in TRAINER_DEFAULTS.items()})
+    shorten_help(parser)
     return parser
 
 

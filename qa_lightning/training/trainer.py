@@ -13,6 +13,7 @@ from lightning import Trainer
 from lightning.fabric.utilities.exceptions import MisconfigurationException
 from lightning.pytorch.accelerators import CUDAAccelerator, MPSAccelerator
 from lightning.pytorch.callbacks import ProgressBar, RichProgressBar
+from lightning.pytorch.cli import LightningArgumentParser
 from lightning.pytorch.utilities import rank_zero_only
 
 from qa_lightning.machine import default_precision, tune_process
@@ -40,6 +41,16 @@ class _ProgressBar(RichProgressBar):
         return {
             name: value for name, value in super().get_metrics(*args, **kwargs).items() if name != "v_num"
         }
+
+
+def shorten_help(parser: LightningArgumentParser, *listed: str) -> None:
+    """Of the trainer's forty options, --help lists only these and those that choose the hardware."""
+    shown = {f"trainer.{name}" for name in ("accelerator", "devices", *listed)}
+    group = parser.groups["trainer"]  # type: ignore[index]
+    group.title = "Lightning's Trainer, whose other arguments are options too"
+    # Hiding them with argparse.SUPPRESS would also drop them from the saved config.
+    group._group_actions = [action for action in group._group_actions if action.dest in shown]
+    parser.usage = "%(prog)s [options]"
 
 
 def set_up_process() -> None:

@@ -280,3 +280,13 @@ def test_first_mistakes_name_the_way_out():
     assert "--config bidaf_cnn" in refusal("fit")
     assert "qa fit" in refusal("test")
     assert "data.trian" in refusal("prepare", "--data.trian", "mine.csv")
+
+
+@pytest.mark.parametrize("verb", ["fit", "test"])
+def test_help_lists_our_options_and_few_of_the_trainers(verb, capsys):
+    with pytest.raises(SystemExit):
+        qa(verb, "--help")
+    page = capsys.readouterr().out
+    assert "--data.dev" in page
+    assert "--trainer.devices" in page
+    assert "--trainer.num_nodes" not in page
