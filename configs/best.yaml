@@ -1,10 +1,10 @@
 # The most accurate reader without a pretrained encoder. It needs no tagger, and learns to search long documents.
 trainer:
-  max_epochs: 12
-  check_val_every_n_epoch: 6
+  max_epochs: 16
+  check_val_every_n_epoch: 8
 data:
   batch_size: 256
-  excerpt_share: 0.92
+  excerpt_share: 0.94
   other_passages: 0.15
 model:
   reader:
